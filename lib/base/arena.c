@@ -1,0 +1,84 @@
+#include "base/arena.h"
+
+#include <string.h>
+
+#include "base/ctx.h"
+
+enum { CHUNK_BYTES = 32 * 1024 };
+
+struct chunk {
+    struct chunk *next;
+    size_t size;
+    char bytes[];
+};
+
+static struct chunk *take_spare(struct arena *arena, size_t size)
+{
+    for (struct chunk **link = &arena->spare; *link; link = &(*link)->next) {
+        struct chunk *chunk = *link;
+        if (chunk->size >= size) {
+            *link = chunk->next;
+            return chunk;
+        }
+    }
+    return NULL;
+}
+
+bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size)
+{
+    if (size < (uintptr_t)arena->end - (uintptr_t)arena->next)
+        return true;
+    struct chunk *chunk = take_spare(arena, size + 1);
+    if (!chunk) {
+        const size_t capacity = size >= CHUNK_BYTES ? size + size / 4 : CHUNK_BYTES;
+        chunk = ctx_malloc(ctx, sizeof *chunk + capacity);
+        if (!chunk)
+            return false;
+        chunk->size = capacity;
+    }
+    chunk->next = arena->used;
+    arena->used = chunk;
+    arena->next = chunk->bytes;
+    arena->end = chunk->bytes + chunk->size;
+    return true;
+}
+
+void *arena_alloc_slow(loom_ctx *ctx, struct arena *arena, size_t size)
+{
+    if (!arena_reserve(ctx, arena, size))
+        ctx_unwind(ctx);
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_grow(loom_ctx *ctx, struct arena *arena, const void *array, size_t *capacity,
+                 size_t element_size)
+{
+    const size_t larger = *capacity ? 2 * *capacity : 8;
+    void *copy = arena_alloc(ctx, arena, larger * element_size);
+    if (*capacity)
+        memcpy(copy, array, *capacity * element_size);
+    *capacity = larger;
+    return copy;
+}
+
+void arena_release_chunks(struct arena *arena, const struct chunk *keep)
+{
+    while (arena->used != keep) {
+        struct chunk *chunk = arena->used;
+        arena->used = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+}
+
+void arena_free(loom_ctx *ctx, struct arena *arena)
+{
+    arena_release_chunks(arena, NULL);
+    while (arena->spare) {
+        struct chunk *chunk = arena->spare;
+        arena->spare = chunk->next;
+        ctx_mfree(ctx, chunk, sizeof *chunk + chunk->size);
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,57 @@
+/* Bump allocation. Memory goes back all at once, or down to a mark. */
+#ifndef LOOM_BASE_ARENA_H
+#define LOOM_BASE_ARENA_H
+
+#include <polyloom/ctx.h>
+
+#include <stdbool.h>
+
+struct arena {
+    char *next, *end;
+    struct chunk *used, *spare;
+};
+
+struct arena_mark {
+    struct chunk *chunk;
+    char *next, *end;
+};
+
+/* Makes room for size bytes. Returns false, with the error recorded, instead of jumping. */
+bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size);
+void *arena_alloc_slow(loom_ctx *ctx, struct arena *arena, size_t size);
+
+/* Aligned to 8 bytes and never NULL; jumps on failure. */
+__attribute__((returns_nonnull)) static inline void *arena_alloc(loom_ctx *ctx, struct arena *arena,
+                                                                 size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (__builtin_expect(size >= (uintptr_t)arena->end - (uintptr_t)arena->next, 0))
+        return arena_alloc_slow(ctx, arena, size);
+    arena->next += size;
+    return arena->next - size;
+}
+
+/* Copies a full array into a larger one and updates its capacity. */
+__attribute__((returns_nonnull)) void *arena_grow(loom_ctx *ctx, struct arena *arena,
+                                                  const void *array, size_t *capacity,
+                                                  size_t element_size);
+
+static inline struct arena_mark arena_mark(const struct arena *arena)
+{
+    return (struct arena_mark){arena->used, arena->next, arena->end};
+}
+
+void arena_release_chunks(struct arena *arena, const struct chunk *keep);
+
+static inline void arena_release(struct arena *arena, struct arena_mark mark)
+{
+    if (arena->used != mark.chunk)
+        arena_release_chunks(arena, mark.chunk);
+    arena->next = mark.next;
+    arena->end = mark.end;
+}
+
+/* Returns all memory to the system. The arena stays usable. */
+void arena_free(loom_ctx *ctx, struct arena *arena);
+
+#endif

@@ -1,0 +1,26 @@
+/* The options of a context. */
+#ifndef LOOM_BASE_OPTIONS_H
+#define LOOM_BASE_OPTIONS_H
+
+#include <stdbool.h>
+
+struct options {
+    bool atomic_upper_bound;
+    bool prefer_pdiv;
+    bool detect_min_max;
+    bool exploit_nested_bounds;
+    bool group_coscheduled;
+    bool implicit_separation_bounds;
+    bool scale_strides;
+    bool allow_else;
+    bool allow_or;
+};
+
+#define DEFAULT_OPTIONS                                                                            \
+    {                                                                                              \
+        .atomic_upper_bound = true, .prefer_pdiv = true, .detect_min_max = true,                   \
+        .exploit_nested_bounds = true, .scale_strides = true, .allow_else = true,                  \
+        .allow_or = true                                                                           \
+    }
+
+#endif

@@ -1,0 +1,69 @@
+/*
+ * Conjunctions of constraints, without quantifiers: floors and congruences take their place.
+ * They are interned in the store and immutable. Every operation here is exact.
+ */
+#ifndef LOOM_SET_CONJ_H
+#define LOOM_SET_CONJ_H
+
+#include "set/aff.h"
+
+enum { CON_GE = -1, CON_EQ = 0 };
+
+/* aff >= 0, aff = 0, or aff a multiple of a positive modulus. */
+struct con {
+    struct aff aff;
+    num modulus;
+};
+
+static inline struct con con_ge(struct aff aff)
+{
+    return (struct con){aff, CON_GE};
+}
+
+static inline struct con con_eq(struct aff aff)
+{
+    return (struct con){aff, CON_EQ};
+}
+
+static inline struct con con_multiple(struct aff aff, num modulus)
+{
+    return (struct con){aff, modulus};
+}
+
+static inline bool con_equal(struct con a, struct con b)
+{
+    return aff_equal(a.aff, b.aff) && a.modulus == b.modulus;
+}
+
+/* The normal form: coprime coefficients; 0 >= 0 if plainly true, -1 >= 0 if plainly false. */
+struct con con_normalize(loom_ctx *ctx, struct con con);
+/* Writes the disjoint constraints whose union is the complement, and returns 1 or 2. */
+size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2]);
+
+/* Normal constraints, outermost first, with parallel ones merged. n = 0 is the universe. */
+struct conj {
+    uint64_t support, floored; /* as in struct form */
+    uint32_t level, n;
+    bool is_false;     /* plainly empty; its one constraint is -1 >= 0 */
+    bool has_lattice;  /* some constraint is an equality or a congruence */
+    struct conj_notes *notes;
+    struct con cons[];
+};
+
+typedef LIST(struct con) con_list;
+
+const struct conj *conj_universe(loom_ctx *ctx);
+const struct conj *conj_false(loom_ctx *ctx);
+/* cons may be in any form and order. */
+const struct conj *conj_make(loom_ctx *ctx, const struct con *cons, size_t n);
+/* cons must come from conjunctions, or from con_normalize; the array is overwritten. */
+const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n);
+const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con con);
+const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b);
+const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst);
+bool conj_involves(const struct conj *conj, const struct var *var);
+/* The constraints with levels below level, and the others. */
+const struct conj *conj_outside(loom_ctx *ctx, const struct conj *conj, uint32_t level);
+const struct conj *conj_inside(loom_ctx *ctx, const struct conj *conj, uint32_t level);
+
+#endif

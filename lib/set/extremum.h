@@ -1,0 +1,19 @@
+/* Least values and sample points. */
+#ifndef LOOM_SET_EXTREMUM_H
+#define LOOM_SET_EXTREMUM_H
+
+#include "set/set.h"
+
+enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
+
+/* Cheap: a value that aff never goes below on conj, from the rational relaxation. */
+enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
+/* Exact: the least value of aff. */
+enum extent conj_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *minimum);
+enum extent set_minimum(loom_ctx *ctx, const struct set *set, struct aff aff, num *minimum);
+
+/* Exact: values of the n expressions at one point of set, near 0. False if set is empty. */
+bool set_sample(loom_ctx *ctx, const struct set *set, const struct aff *affs, size_t n,
+                num *values);
+
+#endif
