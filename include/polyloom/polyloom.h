@@ -1,0 +1,26 @@
+/* polyloom turns polyhedral schedules into loops. This header includes all but <polyloom/gmp.h>. */
+#ifndef POLYLOOM_POLYLOOM_H
+#define POLYLOOM_POLYLOOM_H
+
+#include <polyloom/ast.h>
+#include <polyloom/ast_build.h>
+#include <polyloom/ctx.h>
+#include <polyloom/id.h>
+#include <polyloom/options.h>
+#include <polyloom/print.h>
+#include <polyloom/schedule.h>
+#include <polyloom/set.h>
+#include <polyloom/val.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The version of the library in use, such as "1.2.3". The text is static. */
+LOOM_API const char *loom_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

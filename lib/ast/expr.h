@@ -1,0 +1,52 @@
+/*
+ * Expressions: immutable, counted, one allocation each. Their depth is limited when they are
+ * made, so functions may recurse over them. All constructors take their arguments, and return
+ * NULL if one of them is NULL.
+ */
+#ifndef LOOM_AST_EXPR_H
+#define LOOM_AST_EXPR_H
+
+#include <polyloom/ast.h>
+
+#include "base/id.h"
+#include "num/val.h"
+
+enum { N_OPERATORS = loom_ast_expr_op_address_of + 1 };
+
+struct loom_ast_expr {
+    loom_ctx *ctx;
+    size_t refs;
+    enum loom_ast_expr_type type;
+    enum loom_ast_expr_op_type op; /* loom_ast_expr_op_error unless type is loom_ast_expr_op */
+    unsigned n_args, depth;
+    loom_val *big; /* an integer that does not fit small, else NULL */
+    union {
+        int64_t small;
+        loom_id *id;
+    };
+    loom_ast_expr *args[];
+};
+
+loom_ast_expr *expr_from_num(loom_ctx *ctx, num value);
+loom_ast_expr *expr_binary(enum loom_ast_expr_op_type op, loom_ast_expr *a, loom_ast_expr *b);
+
+static inline bool expr_is_int(const loom_ast_expr *expr, int64_t value)
+{
+    return expr->type == loom_ast_expr_int && !expr->big && expr->small == value;
+}
+
+/* The enumerator's name without its prefix. */
+const char *operator_name(enum loom_ast_expr_op_type op);
+/* Records an error unless op is an operator. */
+bool operator_check(loom_ctx *ctx, enum loom_ast_expr_op_type op);
+
+/* Sets of operators, with bit 1 << op for each. */
+uint32_t expr_operators(const loom_ast_expr *expr);
+loom_stat operators_foreach(uint32_t operators,
+                            loom_stat (*fn)(enum loom_ast_expr_op_type type, void *user),
+                            void *user);
+
+/* Records an error unless an expression or node of this depth may be made. */
+bool ast_depth_check(loom_ctx *ctx, unsigned depth);
+
+#endif
