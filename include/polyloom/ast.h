@@ -66,15 +66,6 @@ enum loom_ast_node_type {
     loom_ast_node_user
 };
 
-/* How the loops of a band member are generated. */
-enum loom_ast_loop_type {
-    loom_ast_loop_error = -1,
-    loom_ast_loop_default = 0,
-    loom_ast_loop_atomic,  /* each statement appears once */
-    loom_ast_loop_unroll,  /* one copy of the body for each iteration */
-    loom_ast_loop_separate /* split into ranges that run the same statements */
-};
-
 /* Making expressions. Nothing is simplified. */
 
 LOOM_API LOOM_GIVE loom_ast_expr *loom_ast_expr_from_val(LOOM_TAKE loom_val *val);

@@ -29,6 +29,9 @@ struct loom_ast_expr {
 
 loom_ast_expr *expr_from_num(loom_ctx *ctx, num value);
 loom_ast_expr *expr_binary(enum loom_ast_expr_op_type op, loom_ast_expr *a, loom_ast_expr *b);
+/* An operator whose arguments are still NULL. Set them all, then call expr_finish. */
+loom_ast_expr *expr_start(loom_ctx *ctx, enum loom_ast_expr_op_type op, size_t n_args);
+loom_ast_expr *expr_finish(loom_ast_expr *expr);
 
 static inline bool expr_is_int(const loom_ast_expr *expr, int64_t value)
 {
@@ -42,11 +45,10 @@ bool operator_check(loom_ctx *ctx, enum loom_ast_expr_op_type op);
 
 /* Sets of operators, with bit 1 << op for each. */
 uint32_t expr_operators(const loom_ast_expr *expr);
-loom_stat operators_foreach(uint32_t operators,
-                            loom_stat (*fn)(enum loom_ast_expr_op_type type, void *user),
-                            void *user);
 
 /* Records an error unless an expression or node of this depth may be made. */
 bool ast_depth_check(loom_ctx *ctx, unsigned depth);
+/* Records that a callback failed, unless there is an error already, which may be the cause. */
+void ast_callback_failed(loom_ctx *ctx);
 
 #endif

@@ -14,6 +14,12 @@ struct options {
     bool scale_strides;
     bool allow_else;
     bool allow_or;
+
+    /* Printing. */
+    bool always_print_block;
+    bool omit_outermost_block;
+    bool print_macro_once;
+    char iterator_type[64]; /* empty for the default */
 };
 
 #define DEFAULT_OPTIONS                                                                            \

@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I build-aux
+AM_CPPFLAGS = -I$(srcdir)/lib -I$(srcdir)/include -D_GNU_SOURCE
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion
+AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)' NM='$(NM)';
+
+# The fragments add to these.
+libpolyloom_sources =
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_DATA =
+EXTRA_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = doc examples scripts
+
+include include/local.am
+include lib/base/local.am
+include lib/num/local.am
+include lib/solve/local.am
+include lib/set/local.am
+include lib/schedule/local.am
+include lib/ast/local.am
+include lib/gen/local.am
+include lib/text/local.am
+include lib/api/local.am
+include lib/local.am
+include tools/local.am
+include bench/local.am
+if UNIT_TESTS
+include test/local.am
+endif

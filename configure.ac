@@ -1,0 +1,70 @@
+AC_PREREQ([2.69])
+AC_INIT([polyloom], [0.1.0])
+AC_CONFIG_SRCDIR([include/polyloom/polyloom.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+: ${CFLAGS=-O2}
+: ${AR_FLAGS=cr}
+AC_SUBST([ARFLAGS], [cr])
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AS_IF([test "$enable_static" = yes && test -z "$OBJCOPY"],
+      [AC_MSG_ERROR([the static library needs objcopy; install binutils or pass --disable-static])])
+AM_CONDITIONAL([STATIC], [test "$enable_static" = yes])
+AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
+
+dnl LOOM_TRY_FLAG(VARIABLE, FLAG) appends the flag if a program builds with it.
+AC_DEFUN([LOOM_TRY_FLAG], [
+  AC_MSG_CHECKING([whether $CC accepts $2])
+  loom_cflags=$CFLAGS
+  CFLAGS="$CFLAGS -Werror $2"
+  AC_LINK_IFELSE([AC_LANG_SOURCE([int main(void) { return 0; }])],
+                 [AC_MSG_RESULT([yes]); $1="[$]$1 $2"], [AC_MSG_RESULT([no])])
+  CFLAGS=$loom_cflags
+  AC_SUBST([$1])])
+
+dnl The library's calls to its own public functions are direct.
+LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-semantic-interposition])
+LOOM_TRY_FLAG([LIBRARY_LDFLAGS], [-Wl,-Bsymbolic-functions])
+dnl objcopy needs machine code, without a sanitizer's run-time library.
+LOOM_TRY_FLAG([SEAL_FLAGS], [-fno-sanitize=all])
+AS_CASE([$CFLAGS], [*-flto*], [AS_IF([$CC -flinker-output=nolto-rel -dumpspecs >/dev/null 2>&1],
+                                     [SEAL_FLAGS="$SEAL_FLAGS -flinker-output=nolto-rel"])])
+
+AC_CHECK_HEADER([gmp.h], [], [AC_MSG_ERROR([GMP's headers are missing (Debian: libgmp-dev)])])
+AC_CHECK_LIB([gmp], [__gmpz_roinit_n], [AC_SUBST([GMP_LIBS], [-lgmp])],
+             [AC_MSG_ERROR([GMP 6 or later is missing (Debian: libgmp-dev)])])
+PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [AC_MSG_ERROR([libyaml is missing (Debian: libyaml-dev)])])
+LT_LIB_M
+
+dnl Only tests and benchmarks use Check and isl.
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AC_ARG_WITH([isl],
+  [AS_HELP_STRING([--with-isl=PREFIX], [the isl that tests and benchmarks compare with])],
+  [], [with_isl=auto])
+AS_CASE([$with_isl],
+  [no], [have_isl=no],
+  [yes | auto], [PKG_CHECK_MODULES([ISL], [isl], [have_isl=yes], [have_isl=no])],
+  [AS_IF([test -f "$with_isl/include/isl/ast_build.h"], [have_isl=yes], [have_isl=no])
+   ISL_CFLAGS="-isystem $with_isl/include"
+   ISL_LIBS="-L$with_isl/lib -Wl,-rpath,$with_isl/lib -lisl"])
+AS_CASE([$have_isl,$with_isl], [yes,* | no,no | no,auto], [],
+        [AC_MSG_ERROR([--with-isl=$with_isl: isl is not there])])
+AM_CONDITIONAL([HAVE_ISL], [test $have_isl = yes])
+
+AS_IF([test $have_check$have_isl$enable_static = yesyesyes], [unit_tests=yes], [unit_tests=no])
+AC_ARG_ENABLE([unit-tests],
+  [AS_HELP_STRING([--enable-unit-tests], [fail if the unit tests cannot be built])],
+  [AS_CASE([$enableval,$unit_tests], [no,*], [unit_tests=no],
+           [*,no], [AC_MSG_ERROR([the unit tests need Check, isl and the static library])])])
+AM_CONDITIONAL([UNIT_TESTS], [test $unit_tests = yes])
+
+AC_CONFIG_FILES([Makefile polyloom.pc])
+AC_OUTPUT
+AS_IF([test $unit_tests = no],
+      [AC_MSG_NOTICE([make check will skip the unit tests (Check: $have_check, isl: $have_isl, static library: $enable_static)])])
