@@ -1,0 +1,326 @@
+#include "set/conj.h"
+
+#include <string.h>
+
+#include "set/pool.h"
+
+static struct con truth(loom_ctx *ctx, bool value)
+{
+    return con_ge(aff_constant(ctx, value ? 0 : -1));
+}
+
+static struct con normalize_congruence(loom_ctx *ctx, struct aff aff, num modulus)
+{
+    const num gcd = num_gcd(ctx, aff.form->content, modulus);
+    if (num_mod(ctx, aff.constant, gcd) != 0)
+        return truth(ctx, false);
+    if (gcd == modulus)
+        return truth(ctx, true);
+    modulus = num_floor_div(ctx, modulus, gcd);
+    aff = (struct aff){form_centred_mod(ctx, form_divide(ctx, aff.form, gcd), modulus),
+                       num_floor_div(ctx, aff.constant, gcd)};
+
+    /* Multiplying by a unit of the ring makes the innermost coefficient divide the modulus. */
+    const num top = form_top(aff.form).coef;
+    if (top < 0 || num_mod(ctx, modulus, top) != 0) {
+        num unit = 0;
+        num unused = 0;
+        const num step = num_floor_div(ctx, modulus, num_bezout(ctx, top, modulus, &unit, &unused));
+        while (num_gcd(ctx, unit, modulus) != 1)
+            unit = num_add(ctx, unit, step);
+        aff = aff_scale(ctx, aff, unit);
+        aff.form = form_centred_mod(ctx, aff.form, modulus);
+    }
+    aff.constant = num_mod(ctx, aff.constant, modulus);
+    return con_multiple(aff, modulus);
+}
+
+/* Rewrites an inequality without one of its floors, where that can be done exactly. */
+static bool drop_floor(loom_ctx *ctx, struct con *con)
+{
+    const struct form *form = con->aff.form;
+    for (size_t i = form->n; i-- > 0;) {
+        const struct var *floor = form->terms[i].var;
+        const num coef = form->terms[i].coef;
+        if (floor->divisor == 0 || (num_abs(coef) != 1 && num_abs(coef) != floor->divisor))
+            continue;
+        const struct aff rest = aff_without(ctx, con->aff, floor);
+        const num last = num_add(ctx, floor->divisor, -1);
+        if (num_abs(coef) == 1) {
+            const struct aff scaled = aff_combine(ctx, coef, floor->numerator, floor->divisor, rest);
+            con->aff = aff_shift(ctx, scaled, coef < 0 ? last : 0);
+            return true;
+        }
+        if (rest.form != (coef < 0 ? floor->numerator.form : floor->numerator.form->negated))
+            continue;
+        /* A bound on the remainder r: r + offset >= 0, or -r + offset >= 0. */
+        const num sign = coef < 0 ? 1 : -1;
+        const num offset = num_sub(ctx, rest.constant, sign * floor->numerator.constant);
+        const num highest = num_add(ctx, offset, sign > 0 ? last : 0);
+        if (highest == 0)
+            *con = con_multiple(aff_shift(ctx, floor->numerator, sign > 0), floor->divisor);
+        else if (highest < 0 || !num_less(highest, last))
+            *con = truth(ctx, highest > 0);
+        else
+            continue;
+        return true;
+    }
+    return false;
+}
+
+struct con con_normalize(loom_ctx *ctx, struct con con)
+{
+    if (con.modulus > 0)
+        return normalize_congruence(ctx, con.aff, con.modulus);
+    const num content = con.aff.form->content;
+    if (content == 0)
+        return truth(ctx, con.modulus == CON_GE ? con.aff.constant >= 0 : con.aff.constant == 0);
+    if (content != 1) {
+        if (con.modulus == CON_EQ && num_mod(ctx, con.aff.constant, content) != 0)
+            return truth(ctx, false);
+        con.aff = (struct aff){form_divide(ctx, con.aff.form, content),
+                               num_floor_div(ctx, con.aff.constant, content)};
+    }
+    if (con.modulus == CON_EQ)
+        return con.aff.form->order & 1 ? con_eq(aff_neg(con.aff)) : con;
+    return con.aff.form->floored && drop_floor(ctx, &con) ? con_normalize(ctx, con) : con;
+}
+
+size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2])
+{
+    if (con.modulus > 0) {
+        const struct aff rest = aff_mod(ctx, con.aff, con.modulus);
+        opposites[0] = con_normalize(ctx, con_ge(aff_shift(ctx, rest, -1)));
+        return 1;
+    }
+    opposites[0] = con_normalize(ctx, con_ge(aff_shift(ctx, aff_neg(con.aff), -1)));
+    if (con.modulus == CON_GE)
+        return 1;
+    opposites[1] = con_normalize(ctx, con_ge(aff_shift(ctx, con.aff, -1)));
+    return 2;
+}
+
+const struct conj *conj_universe(loom_ctx *ctx)
+{
+    return pool_of(ctx)->universe;
+}
+
+const struct conj *conj_false(loom_ctx *ctx)
+{
+    return pool_of(ctx)->contradiction;
+}
+
+static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n)
+{
+    struct pool *pool = pool_of(ctx);
+    if (n == 0)
+        return pool->universe;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < n; i++)
+        hash = hash_mix(hash, (cons[i].aff.form->order << 24) + (uint64_t)cons[i].aff.constant +
+                                  ((uint64_t)cons[i].modulus << 54));
+    uint64_t cursor = hash;
+    struct conj *conj = NULL;
+    while ((conj = table_next(&pool->conjs, hash, &cursor)))
+        if (conj->n == n && memcmp(conj->cons, cons, n * sizeof *cons) == 0)
+            return conj;
+
+    ctx_spend(ctx, 1 + n / 8);
+    conj = arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof *cons + sizeof *conj->notes);
+    *conj = (struct conj){.level = cons[n - 1].aff.form->level, .n = (uint32_t)n};
+    conj->notes = memset(conj->cons + n, 0, sizeof *conj->notes);
+    for (size_t i = 0; i < n; i++) {
+        conj->cons[i] = cons[i];
+        conj->support |= cons[i].aff.form->support;
+        conj->floored |= cons[i].aff.form->floored;
+        conj->has_lattice |= cons[i].modulus != CON_GE;
+    }
+    table_add(ctx, &pool->conjs, hash, conj);
+    return conj;
+}
+
+static bool precedes(const struct con *a, const struct con *b)
+{
+    if (a->aff.form != b->aff.form)
+        return a->aff.form->order < b->aff.form->order;
+    return num_less(a->modulus, b->modulus);
+}
+
+/* What the constraints on one form and its opposite say: low <= form <= high. */
+struct interval {
+    bool has_low, has_high;
+    num low, high;
+};
+
+static void narrow(struct interval *interval, struct con con)
+{
+    const bool is_upper = con.aff.form->order & 1;
+    const num value = is_upper ? con.aff.constant : -con.aff.constant;
+    if (!is_upper) {
+        interval->low = interval->has_low ? num_max(interval->low, value) : value;
+        interval->has_low = true;
+    }
+    if (is_upper || con.modulus == CON_EQ) {
+        interval->high = interval->has_high ? num_min(interval->high, value) : value;
+        interval->has_high = true;
+    }
+}
+
+/* Merges n sorted parallel constraints into result, which may start before cons. -1: false. */
+static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struct con *result)
+{
+    const struct form *form = cons[0].aff.form->order & 1 ? cons[0].aff.form->negated : cons[0].aff.form;
+    struct interval interval = {0};
+    for (size_t i = 0; i < n; i++)
+        if (cons[i].modulus <= 0)
+            narrow(&interval, cons[i]);
+    const bool is_bounded = interval.has_low && interval.has_high;
+    if (is_bounded && num_less(interval.high, interval.low))
+        return -1;
+    const bool is_fixed = is_bounded && interval.low == interval.high;
+
+    int count = 0;
+    if (interval.has_low)
+        result[count++] = (struct con){{form, -interval.low}, is_fixed ? CON_EQ : CON_GE};
+    for (size_t i = 0; i < n; i++) {
+        const struct con con = cons[i];
+        if (con.modulus <= 0)
+            continue;
+        if (is_fixed) {
+            if (num_mod(ctx, num_add(ctx, interval.low, con.aff.constant), con.modulus) != 0)
+                return -1;
+        } else if (count == 0 || result[count - 1].modulus != con.modulus) {
+            result[count++] = con;
+        } else if (result[count - 1].aff.constant != con.aff.constant) {
+            return -1;
+        }
+    }
+    if (interval.has_high && !is_fixed)
+        result[count++] = con_ge((struct aff){form->negated, interval.high});
+    return count;
+}
+
+static const struct conj *from_sorted(loom_ctx *ctx, struct con *cons, size_t n)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < n;) {
+        const struct form *form = cons[i].aff.form;
+        size_t end = i + 1;
+        while (end < n && (cons[end].aff.form == form || cons[end].aff.form == form->negated))
+            end++;
+        if (form->n == 0) {
+            for (; i < end; i++)
+                if (cons[i].aff.constant < 0)
+                    return conj_false(ctx);
+        } else if (end == i + 1) {
+            cons[kept++] = cons[i];
+        } else {
+            const int count = merge_parallel(ctx, cons + i, end - i, cons + kept);
+            if (count < 0)
+                return conj_false(ctx);
+            kept += (size_t)count;
+        }
+        i = end;
+    }
+    return intern(ctx, cons, kept);
+}
+
+const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n)
+{
+    for (size_t i = 1; i < n; i++) {
+        const struct con con = cons[i];
+        size_t j = i;
+        for (; j > 0 && precedes(&con, &cons[j - 1]); j--)
+            cons[j] = cons[j - 1];
+        cons[j] = con;
+    }
+    return from_sorted(ctx, cons, n);
+}
+
+const struct conj *conj_make(loom_ctx *ctx, const struct con *cons, size_t n)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *normal = SCRATCH(ctx, struct con, n);
+    for (size_t i = 0; i < n; i++)
+        normal[i] = con_normalize(ctx, cons[i]);
+    const struct conj *conj = conj_from_normal(ctx, normal, n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+static const struct conj *merge(loom_ctx *ctx, const struct conj *a, const struct con *b, size_t n)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = SCRATCH(ctx, struct con, a->n + n);
+    for (size_t i = 0, j = 0; i < a->n || j < n;) {
+        struct con *next = &cons[i + j];
+        *next = j == n || (i < a->n && precedes(&a->cons[i], &b[j])) ? a->cons[i++] : b[j++];
+    }
+    const struct conj *conj = from_sorted(ctx, cons, a->n + n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con con)
+{
+    con = con_normalize(ctx, con);
+    return merge(ctx, conj, &con, 1);
+}
+
+const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b)
+{
+    if (a->n == 0 || a == b)
+        return b;
+    return b->n == 0 ? a : merge(ctx, a, b->cons, b->n);
+}
+
+const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst)
+{
+    if (conj->level < subst.first)
+        return conj;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = SCRATCH(ctx, struct con, conj->n);
+    bool changed = false;
+    for (size_t i = 0; i < conj->n; i++) {
+        cons[i] = conj->cons[i];
+        cons[i].aff = aff_substitute(ctx, cons[i].aff, subst);
+        if (aff_equal(cons[i].aff, conj->cons[i].aff))
+            continue;
+        cons[i] = con_normalize(ctx, cons[i]);
+        changed = true;
+    }
+    if (changed)
+        conj = conj_from_normal(ctx, cons, conj->n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+bool conj_involves(const struct conj *conj, const struct var *var)
+{
+    if (var->support & ~conj->support)
+        return false;
+    for (size_t i = conj->n; i-- > 0 && conj->cons[i].aff.form->level >= var->level;)
+        if (form_involves(conj->cons[i].aff.form, var))
+            return true;
+    return false;
+}
+
+static size_t count_outside(const struct conj *conj, uint32_t level)
+{
+    size_t n = conj->n;
+    while (n > 0 && conj->cons[n - 1].aff.form->level >= level)
+        n--;
+    return n;
+}
+
+const struct conj *conj_outside(loom_ctx *ctx, const struct conj *conj, uint32_t level)
+{
+    const size_t n = count_outside(conj, level);
+    return n == conj->n ? conj : intern(ctx, conj->cons, n);
+}
+
+const struct conj *conj_inside(loom_ctx *ctx, const struct conj *conj, uint32_t level)
+{
+    const size_t n = count_outside(conj, level);
+    return n == 0 ? conj : intern(ctx, conj->cons + n, conj->n - n);
+}

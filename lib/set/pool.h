@@ -1,0 +1,57 @@
+/* The interned variables, forms and conjunctions of a context, and remembered results. */
+#ifndef LOOM_SET_POOL_H
+#define LOOM_SET_POOL_H
+
+#include "base/table.h"
+#include "set/set.h"
+
+struct var_list {
+    const struct var **at;
+    size_t n, capacity;
+};
+
+struct pool {
+    struct var_list plain[3]; /* parameters, dimensions, locals */
+    uint32_t n_vars, n_plain, n_forms;
+    struct table floors, forms, conjs, memo;
+    const struct form *zero;
+    const struct conj *universe, *contradiction;
+    /* For each variable, its column in the system being loaded, valid if the stamp is current. */
+    struct column *columns;
+    size_t column_capacity;
+    uint64_t stamp;
+};
+
+struct column {
+    uint64_t stamp;
+    size_t position;
+};
+
+/* What has been found out about a conjunction. */
+struct conj_notes {
+    const struct conj *simplified, *irredundant;
+    const struct set *as_set;
+    uint8_t verdict; /* an enum verdict */
+    bool gave_up;
+};
+
+struct pool *pool_create(loom_ctx *ctx);
+
+static inline struct pool *pool_of(loom_ctx *ctx)
+{
+    return LIKELY(ctx->pool) ? ctx->pool : pool_create(ctx);
+}
+
+enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS, MEMO_BOUND };
+
+struct memo_key {
+    enum memo_op op;
+    const void *first, *second;
+};
+
+/* NULL if the result is not known. Keys are compared by address, so they must be interned. */
+const void *memo_find(loom_ctx *ctx, struct memo_key key);
+/* Returns result, which must live in the store. */
+const void *memo_keep(loom_ctx *ctx, struct memo_key key, const void *result);
+
+#endif
