@@ -3,7 +3,8 @@
  *
  * A name that C cannot take as it is (a keyword, min, max, floord, ceild, or one that is no
  * identifier) is printed as loom_ and the name, with each byte other than a letter or digit
- * written as _ and two hexadecimal digits. So is any name that starts with loom_.
+ * written as _ and two hexadecimal digits. So is any name that starts with loom_. An integer
+ * that does not fit 64 bits has no spelling in C, and is loom_error_overflow.
  */
 #ifndef POLYLOOM_PRINT_H
 #define POLYLOOM_PRINT_H

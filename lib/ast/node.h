@@ -41,6 +41,8 @@ static inline bool node_is_degenerate(const loom_ast_node *node)
 loom_ast_node *node_for_set_facts(loom_ast_node *node, loom_ast_expr_list *lower,
                                   loom_ast_expr_list *upper, loom_val *trip_count, int band_member,
                                   bool coincident);
+/* Whether loom_ast_node_for_get_upper_bounds can answer for this loop. */
+bool node_for_has_bounds(const loom_ast_node *node);
 
 /* Takes the n nodes, but not the array. Saves the list of loom_ast_node_block_from_children. */
 loom_ast_node *node_block(loom_ctx *ctx, size_t n, loom_ast_node *const *children);

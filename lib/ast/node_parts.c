@@ -105,20 +105,36 @@ static bool mentions(const loom_ast_expr *expr, const loom_id *id)
     return expr->type == loom_ast_expr_id && expr->id == id;
 }
 
-static loom_ast_expr_list *add_upper_bounds(loom_ast_expr_list *list, loom_ast_expr *iterator,
-                                            const loom_ast_expr *cond)
+static bool is_conjunction(const loom_ast_expr *cond)
 {
-    if (cond->type == loom_ast_expr_int && !expr_is_int(cond, 0))
+    return cond->op == loom_ast_expr_op_and || cond->op == loom_ast_expr_op_and_then;
+}
+
+static bool bounds_from_above(const loom_ast_expr *cond, loom_ast_expr *iterator)
+{
+    if (cond->type == loom_ast_expr_int)
+        return !expr_is_int(cond, 0);
+    if (is_conjunction(cond))
+        return bounds_from_above(cond->args[0], iterator) &&
+               bounds_from_above(cond->args[1], iterator);
+    return (cond->op == loom_ast_expr_op_lt || cond->op == loom_ast_expr_op_le) &&
+           loom_ast_expr_is_equal(cond->args[0], iterator) &&
+           !mentions(cond->args[1], iterator->id);
+}
+
+bool node_for_has_bounds(const loom_ast_node *node)
+{
+    return node->facts.upper || node_is_degenerate(node) ||
+           bounds_from_above(node->expr, node->iterator);
+}
+
+static loom_ast_expr_list *add_upper_bounds(loom_ast_expr_list *list, const loom_ast_expr *cond)
+{
+    if (cond->type == loom_ast_expr_int)
         return list;
-    if (cond->op == loom_ast_expr_op_and || cond->op == loom_ast_expr_op_and_then)
-        return add_upper_bounds(add_upper_bounds(list, iterator, cond->args[0]), iterator,
-                                cond->args[1]);
-    const bool strict = cond->op == loom_ast_expr_op_lt;
-    if ((strict || cond->op == loom_ast_expr_op_le) &&
-        loom_ast_expr_is_equal(cond->args[0], iterator) && !mentions(cond->args[1], iterator->id))
-        return add_terms(list, cond->args[1], loom_ast_expr_op_min, strict);
-    ctx_error(cond->ctx, loom_error_invalid, "the loop's condition is not a list of upper bounds");
-    return loom_ast_expr_list_free(list);
+    if (is_conjunction(cond))
+        return add_upper_bounds(add_upper_bounds(list, cond->args[0]), cond->args[1]);
+    return add_terms(list, cond->args[1], loom_ast_expr_op_min, cond->op == loom_ast_expr_op_lt);
 }
 
 loom_ast_expr_list *loom_ast_node_for_get_lower_bounds(loom_ast_node *node)
@@ -137,10 +153,15 @@ loom_ast_expr_list *loom_ast_node_for_get_upper_bounds(loom_ast_node *node)
         return NULL;
     if (node->facts.upper)
         return loom_ast_expr_list_copy(node->facts.upper);
+    if (!node_for_has_bounds(node)) {
+        ctx_error(node->ctx, loom_error_invalid,
+                  "the loop's condition is not a list of upper bounds");
+        return NULL;
+    }
     loom_ast_expr_list *list = loom_ast_expr_list_alloc(node->ctx, 1);
     if (node_is_degenerate(node))
         return add_terms(list, node->init, loom_ast_expr_op_min, false);
-    return add_upper_bounds(list, node->iterator, node->expr);
+    return add_upper_bounds(list, node->expr);
 }
 
 loom_val *loom_ast_node_for_get_trip_count(loom_ast_node *node)

@@ -1,0 +1,213 @@
+#include "text/c_expr.h"
+
+#include "text/c_name.h"
+
+/* From the loosest to the tightest. */
+enum binding {
+    BIND_CHOICE,
+    BIND_OR,
+    BIND_AND,
+    BIND_COMPARE,
+    BIND_SUM,
+    BIND_PRODUCT,
+    BIND_PREFIX,
+    BIND_POSTFIX
+};
+
+static const struct {
+    const char *spelling;
+    enum binding binding;
+} operators[N_OPERATORS] = {
+    [loom_ast_expr_op_and] = {"&&", BIND_AND},
+    [loom_ast_expr_op_and_then] = {"&&", BIND_AND},
+    [loom_ast_expr_op_or] = {"||", BIND_OR},
+    [loom_ast_expr_op_or_else] = {"||", BIND_OR},
+    [loom_ast_expr_op_max] = {"max", BIND_POSTFIX},
+    [loom_ast_expr_op_min] = {"min", BIND_POSTFIX},
+    [loom_ast_expr_op_minus] = {"-", BIND_PREFIX},
+    [loom_ast_expr_op_add] = {"+", BIND_SUM},
+    [loom_ast_expr_op_sub] = {"-", BIND_SUM},
+    [loom_ast_expr_op_mul] = {"*", BIND_PRODUCT},
+    [loom_ast_expr_op_div] = {"/", BIND_PRODUCT},
+    [loom_ast_expr_op_fdiv_q] = {"floord", BIND_POSTFIX},
+    [loom_ast_expr_op_pdiv_q] = {"/", BIND_PRODUCT},
+    [loom_ast_expr_op_pdiv_r] = {"%", BIND_PRODUCT},
+    [loom_ast_expr_op_zdiv_r] = {"%", BIND_PRODUCT},
+    [loom_ast_expr_op_cond] = {"?", BIND_CHOICE},
+    [loom_ast_expr_op_select] = {"?", BIND_CHOICE},
+    [loom_ast_expr_op_eq] = {"==", BIND_COMPARE},
+    [loom_ast_expr_op_le] = {"<=", BIND_COMPARE},
+    [loom_ast_expr_op_lt] = {"<", BIND_COMPARE},
+    [loom_ast_expr_op_ge] = {">=", BIND_COMPARE},
+    [loom_ast_expr_op_gt] = {">", BIND_COMPARE},
+    [loom_ast_expr_op_call] = {"", BIND_POSTFIX},
+    [loom_ast_expr_op_access] = {"", BIND_POSTFIX},
+    [loom_ast_expr_op_member] = {".", BIND_POSTFIX},
+    [loom_ast_expr_op_address_of] = {"&", BIND_PREFIX},
+};
+
+const char *c_spelling(const loom_printer *p, enum loom_ast_expr_op_type op)
+{
+    return p->names[op] ? p->names[op] : operators[op].spelling;
+}
+
+static enum binding binding_of(const loom_ast_expr *expr)
+{
+    if (expr->type == loom_ast_expr_op)
+        return operators[expr->op].binding;
+    const bool has_sign =
+        expr->type == loom_ast_expr_int && expr->small < 0 && expr->small != INT64_MIN;
+    return has_sign ? BIND_PREFIX : BIND_POSTFIX;
+}
+
+static bool is_division(const loom_ast_expr *expr)
+{
+    return binding_of(expr) == BIND_PRODUCT && expr->op != loom_ast_expr_op_mul;
+}
+
+static bool needs_parentheses(const loom_ast_expr *parent, unsigned position)
+{
+    const loom_ast_expr *arg = parent->args[position];
+    const enum binding outer = binding_of(parent);
+    const enum binding inner = binding_of(arg);
+    if (inner == BIND_POSTFIX)
+        return false;
+    if (inner == outer) {
+        if (outer == BIND_CHOICE)
+            return position < 2;
+        return position > 0 || outer == BIND_PREFIX || outer == BIND_COMPARE ||
+               is_division(parent) || is_division(arg);
+    }
+    /* C needs only the first of these. Compilers warn of the second, and readers slip on both. */
+    return inner < outer || (outer == BIND_OR && inner == BIND_AND) ||
+           (outer == BIND_SUM && is_division(arg));
+}
+
+static void put_operand(loom_printer *p, const loom_ast_expr *parent, unsigned position)
+{
+    const bool enclosed = needs_parentheses(parent, position);
+    if (enclosed)
+        put_char(p, '(');
+    put_c_expr(p, parent->args[position]);
+    if (enclosed)
+        put_char(p, ')');
+}
+
+static void put_c_int(loom_printer *p, const loom_ast_expr *expr)
+{
+    if (expr->big) {
+        const size_t start = p->length;
+        put_val(p, expr->big);
+        if (!p->failed)
+            ctx_error(p->ctx, loom_error_overflow,
+                      "the constant %.*s does not fit 64 bits, so C cannot express it",
+                      (int)(p->length - start), p->text + start);
+        p->failed = true;
+    } else if (expr->small == INT64_MIN) {
+        /* Its magnitude is not a signed constant. */
+        put_text(p, "(-9223372036854775807 - 1)");
+    } else {
+        put_int(p, expr->small);
+    }
+}
+
+/* f(f(a, b), c) */
+static void put_macro_calls(loom_printer *p, const loom_ast_expr *expr)
+{
+    for (unsigned i = 1; i < expr->n_args; i++) {
+        put_text(p, c_spelling(p, expr->op));
+        put_char(p, '(');
+    }
+    put_c_expr(p, expr->args[0]);
+    for (unsigned i = 1; i < expr->n_args; i++) {
+        put_text(p, ", ");
+        put_c_expr(p, expr->args[i]);
+        put_char(p, ')');
+    }
+}
+
+static void put_call(loom_printer *p, const loom_ast_expr *expr)
+{
+    const loom_ast_expr *function = expr->args[0];
+    if (function->type != loom_ast_expr_id || function->id->length > 0)
+        put_operand(p, expr, 0);
+    put_char(p, '(');
+    for (unsigned i = 1; i < expr->n_args; i++) {
+        if (i > 1)
+            put_text(p, ", ");
+        put_c_expr(p, expr->args[i]);
+    }
+    put_char(p, ')');
+}
+
+static void put_access(loom_printer *p, const loom_ast_expr *expr)
+{
+    put_operand(p, expr, 0);
+    for (unsigned i = 1; i < expr->n_args; i++) {
+        put_char(p, '[');
+        put_c_expr(p, expr->args[i]);
+        put_char(p, ']');
+    }
+}
+
+static void put_infix(loom_printer *p, const loom_ast_expr *expr)
+{
+    const bool spaced = expr->op != loom_ast_expr_op_member;
+    put_operand(p, expr, 0);
+    if (spaced)
+        put_char(p, ' ');
+    put_text(p, c_spelling(p, expr->op));
+    if (spaced)
+        put_char(p, ' ');
+    put_operand(p, expr, 1);
+    if (expr->n_args == 3) {
+        put_text(p, " : ");
+        put_operand(p, expr, 2);
+    }
+}
+
+void put_c_expr(loom_printer *p, const loom_ast_expr *expr)
+{
+    if (p->failed)
+        return;
+    switch (expr->op) {
+    case loom_ast_expr_op_error:
+        if (expr->type == loom_ast_expr_id)
+            put_c_name(p, expr->id);
+        else
+            put_c_int(p, expr);
+        break;
+    case loom_ast_expr_op_max:
+    case loom_ast_expr_op_min:
+    case loom_ast_expr_op_fdiv_q:
+        put_macro_calls(p, expr);
+        break;
+    case loom_ast_expr_op_minus:
+    case loom_ast_expr_op_address_of:
+        put_text(p, c_spelling(p, expr->op));
+        put_operand(p, expr, 0);
+        break;
+    case loom_ast_expr_op_call:
+        put_call(p, expr);
+        break;
+    case loom_ast_expr_op_access:
+        put_access(p, expr);
+        break;
+    default:
+        put_infix(p, expr);
+    }
+}
+
+loom_printer *loom_printer_print_ast_expr(loom_printer *p, loom_ast_expr *expr)
+{
+    if (!p || !expr)
+        return loom_printer_free(p);
+    put_c_expr(p, expr);
+    return printer_finish(p);
+}
+
+char *loom_ast_expr_to_C_str(loom_ast_expr *expr)
+{
+    loom_printer *p = loom_printer_to_str(loom_ast_expr_get_ctx(expr));
+    return printer_into_text(loom_printer_print_ast_expr(p, expr));
+}
