@@ -2,12 +2,9 @@
 #ifndef LOOM_SET_EXTREMUM_H
 #define LOOM_SET_EXTREMUM_H
 
+#include "set/query.h"
 #include "set/set.h"
 
-enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
-
-/* Cheap: a value that aff never goes below on conj, from the rational relaxation. */
-enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
 /* Exact: the least value of aff. */
 enum extent conj_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *minimum);
 enum extent set_minimum(loom_ctx *ctx, const struct set *set, struct aff aff, num *minimum);

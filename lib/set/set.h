@@ -12,6 +12,9 @@ struct set {
 
 typedef LIST(const struct conj *) conj_list;
 
+/* Fails if a set may not have this many parts. */
+void set_check_size(loom_ctx *ctx, size_t n);
+
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n);
 const struct set *set_empty(loom_ctx *ctx);
 const struct set *set_universe(loom_ctx *ctx);
@@ -22,6 +25,12 @@ const struct set *set_union(loom_ctx *ctx, const struct set *a, const struct set
 const struct set *set_intersect(loom_ctx *ctx, const struct set *a, const struct set *b);
 const struct set *set_restrict(loom_ctx *ctx, const struct set *set, const struct conj *conj);
 const struct set *set_subtract(loom_ctx *ctx, const struct set *a, const struct set *b);
+/* The same wherever the context holds. Disjoint parts of a stay disjoint. */
+const struct set *set_subtract_in(loom_ctx *ctx, const struct set *a, const struct set *b,
+                                  const struct conj *context);
+/* Likewise for conjunctions; appends the parts of the difference. */
+void conj_subtract(loom_ctx *ctx, const struct conj *a, const struct conj *b,
+                   const struct conj *context, conj_list *parts);
 const struct set *set_complement(loom_ctx *ctx, const struct set *set);
 const struct set *set_substitute(loom_ctx *ctx, const struct set *set, struct subst subst);
 

@@ -1,0 +1,169 @@
+#include "set/floors.h"
+
+#include "set/lattice.h"
+#include "set/pool.h"
+#include "set/query.h"
+
+const struct conj *floor_definition(loom_ctx *ctx, const struct var *floor, struct aff value)
+{
+    const struct aff rest = aff_combine(ctx, 1, floor->numerator, -floor->divisor, value);
+    const struct aff room = aff_shift(ctx, aff_neg(rest), num_add(ctx, floor->divisor, -1));
+    return conj_make(ctx, (const struct con[]){con_ge(rest), con_ge(room)}, 2);
+}
+
+const struct var *form_find_floor(const struct form *form, uint32_t level)
+{
+    for (size_t i = form->floored ? form->n : 0; i-- > 0 && form->terms[i].var->level >= level;) {
+        const struct var *var = form->terms[i].var;
+        if (var->divisor == 0)
+            continue;
+        const struct var *nested = form_find_floor(var->numerator.form, level);
+        return nested ? nested : var;
+    }
+    return NULL;
+}
+
+/*
+ * If the numerator is part plus a multiple of the divisor, and part stays between two such
+ * multiples, then the floor is an exact quotient.
+ */
+static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct form *part,
+                         const struct conj *facts, struct aff *value)
+{
+    const num divisor = floor->divisor;
+    struct aff rest = {part, 0};
+    if (!lattice_remainder(ctx, facts, aff_sub(ctx, floor->numerator, rest), divisor,
+                           &rest.constant))
+        return false;
+    num low = 0;
+    if (conj_lower_bound(ctx, facts, rest, &low) != EXTENT_FINITE)
+        return false;
+    rest = aff_shift(ctx, rest, -num_sub(ctx, low, num_mod(ctx, low, divisor)));
+    const struct aff room = aff_shift(ctx, aff_neg(rest), num_add(ctx, divisor, -1));
+    if (!conj_implies(ctx, facts, con_normalize(ctx, con_ge(room))))
+        return false;
+    *value = aff_floor(ctx, aff_sub(ctx, floor->numerator, rest), divisor);
+    return true;
+}
+
+static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *facts,
+                    struct aff *value)
+{
+    const struct form *numerator = floor->numerator.form;
+    if (numerator->support & ~facts->support)
+        return false;
+    if (resolve_with(ctx, floor, numerator, facts, value))
+        return true;
+    const struct form *reduced = lattice_reduce(ctx, facts, floor->numerator, floor->divisor).form;
+    if (reduced->n == 0)
+        return false;
+    if (reduced != numerator && resolve_with(ctx, floor, reduced, facts, value))
+        return true;
+
+    /* A constraint may bound the numerator against multiples of the divisor. */
+    for (size_t i = facts->n; i-- > 0;) {
+        const struct form *form = facts->cons[i].aff.form;
+        if (facts->cons[i].modulus != CON_GE || (reduced->support & ~form->support) ||
+            form_involves(form, floor) || form == numerator || form == numerator->negated)
+            continue;
+        /* Of the two bounds of a pair, the first has stood for both. */
+        if (i + 1 < facts->n && facts->cons[i + 1].aff.form == form->negated)
+            continue;
+        if (resolve_with(ctx, floor, form, facts, value) ||
+            resolve_with(ctx, floor, form->negated, facts, value))
+            return true;
+    }
+    return false;
+}
+
+static const struct aff *floor_value(loom_ctx *ctx, const struct var *floor,
+                                     const struct conj *facts)
+{
+    const struct memo_key key = {MEMO_FLOORS, floor, facts};
+    const struct aff *known = memo_find(ctx, key);
+    if (known)
+        return known;
+    struct aff *value = STORE(ctx, struct aff, 1);
+    if (!resolve(ctx, floor, facts, value))
+        *value = aff_var(ctx, floor);
+    return memo_keep(ctx, key, value);
+}
+
+/* A floor in form, nested ones first, that has a simpler value. */
+static const struct var *find_resolved(loom_ctx *ctx, const struct form *form,
+                                       const struct conj *facts, struct aff *value)
+{
+    for (size_t i = 0; form->floored && i < form->n; i++) {
+        const struct var *var = form->terms[i].var;
+        if (var->divisor == 0)
+            continue;
+        const struct var *nested = find_resolved(ctx, var->numerator.form, facts, value);
+        if (nested)
+            return nested;
+        *value = *floor_value(ctx, var, facts);
+        if (!form_involves(value->form, var))
+            return var;
+    }
+    return NULL;
+}
+
+/* A value may hold an exact quotient that resolves again, so the rounds are counted. */
+enum { MAX_ROUNDS = 32 };
+
+struct aff aff_simplify_floors(loom_ctx *ctx, struct aff aff, const struct conj *facts)
+{
+    struct aff value;
+    for (int round = 0; round < MAX_ROUNDS && !ctx_is_thrifty(ctx); round++) {
+        const struct var *floor = find_resolved(ctx, aff.form, facts, &value);
+        if (!floor)
+            break;
+        aff = aff_substitute(ctx, aff, subst_var(floor, &value));
+    }
+    return aff;
+}
+
+const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,
+                                        const struct conj *context)
+{
+    for (int round = 0; round < MAX_ROUNDS && conj->floored && !ctx_is_thrifty(ctx); round++) {
+        const struct conj *facts = conj_intersect(ctx, conj, context);
+        const struct var *floor = NULL;
+        struct aff value;
+        if (facts->is_false)
+            return facts;
+        for (size_t i = 0; i < conj->n && !floor; i++)
+            floor = find_resolved(ctx, conj->cons[i].aff.form, facts, &value);
+        if (!floor)
+            break;
+        conj = conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &value)),
+                              floor_definition(ctx, floor, value));
+    }
+    return conj;
+}
+
+const struct conj *conj_unfloor_equalities(loom_ctx *ctx, const struct conj *conj, uint32_t level)
+{
+    if (!conj->floored || !conj->has_lattice)
+        return conj;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    con_list cons = {0};
+    for (size_t i = 0; i < conj->n; i++) {
+        const struct con con = conj->cons[i];
+        const struct term top = form_top(con.aff.form);
+        if (con.modulus != CON_EQ || top.var->divisor == 0 || top.var->level < level) {
+            LIST_PUSH(ctx, cons, con);
+            continue;
+        }
+        /* k floor(e / d) + f = 0: k divides f, and 0 <= k e + d f <= k (d - 1). */
+        const struct aff rest = aff_without(ctx, con.aff, top.var);
+        const struct aff scaled =
+            aff_combine(ctx, top.coef, top.var->numerator, top.var->divisor, rest);
+        const num last = num_mul(ctx, top.coef, num_add(ctx, top.var->divisor, -1));
+        LIST_PUSH(ctx, cons, con_normalize(ctx, con_multiple(rest, top.coef)));
+        LIST_PUSH(ctx, cons, con_normalize(ctx, con_ge(scaled)));
+        LIST_PUSH(ctx, cons, con_normalize(ctx, con_ge(aff_shift(ctx, aff_neg(scaled), last))));
+    }
+    conj = conj_from_normal(ctx, cons.at, cons.n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}

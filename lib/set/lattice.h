@@ -1,0 +1,31 @@
+/* What the equalities and congruences of a conjunction say about an expression. */
+#ifndef LOOM_SET_LATTICE_H
+#define LOOM_SET_LATTICE_H
+
+#include "set/conj.h"
+
+/* The expression is value plus a multiple of modulus; with modulus 0, it is value. */
+struct residue {
+    num modulus, value;
+};
+
+/* True on conj, though the modulus may not be the largest possible. */
+struct residue lattice_residue(loom_ctx *ctx, const struct conj *conj, struct aff aff);
+
+/* Whether aff has a known remainder modulo divisor on conj. */
+bool lattice_remainder(loom_ctx *ctx, const struct conj *conj, struct aff aff, num divisor,
+                       num *remainder);
+
+/* An expression congruent to aff on conj, with inner variables traded for outer ones. */
+struct aff lattice_reduce(loom_ctx *ctx, const struct conj *conj, struct aff aff, num modulus);
+
+/*
+ * Exact. Leaves at most one congruence with each innermost variable, and spells out those that
+ * follow for the variables outside it.
+ */
+const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj);
+
+/* con, scaled so that var can be replaced by way of equality = 0. Floors stay as they are. */
+struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const struct var *var);
+
+#endif

@@ -1,0 +1,324 @@
+/*
+ * A query climbs a ladder: parallel constraints, then pruning by the signs of the variables,
+ * then the verdict remembered for what is left, and only then the solver.
+ */
+#include "set/query.h"
+
+#include "set/pool.h"
+#include "solve/integer.h"
+
+typedef LIST(const struct var *) var_list;
+
+static void assign_columns(loom_ctx *ctx, const struct form *form, var_list *vars)
+{
+    struct pool *pool = ctx->pool;
+    for (size_t i = 0; i < form->n; i++) {
+        const struct var *var = form->terms[i].var;
+        if (pool->columns[var->index].stamp == pool->stamp)
+            continue;
+        if (var->divisor != 0)
+            assign_columns(ctx, var->numerator.form, vars);
+        LIST_PUSH(ctx, *vars, var);
+        pool->columns[var->index] = (struct column){pool->stamp, vars->n};
+    }
+}
+
+static num *dense_row(loom_ctx *ctx, struct aff aff, size_t width)
+{
+    const struct column *columns = ctx->pool->columns;
+    num *row = row_zero(ctx, width);
+    row[0] = aff.constant;
+    for (size_t i = 0; i < aff.form->n; i++)
+        row[columns[aff.form->terms[i].var->index].position] = aff.form->terms[i].coef;
+    return row;
+}
+
+/* Floors get their two defining inequalities, and each congruence an unknown of its own. */
+static struct system load(loom_ctx *ctx, const struct conj *conj, const struct form *objective)
+{
+    var_list vars = {SCRATCH(ctx, const struct var *, 32), 0, 32};
+    size_t congruences = 0;
+    ctx->pool->stamp++;
+    for (size_t i = 0; i < conj->n; i++) {
+        assign_columns(ctx, conj->cons[i].aff.form, &vars);
+        congruences += conj->cons[i].modulus > 0;
+    }
+    if (objective)
+        assign_columns(ctx, objective, &vars);
+
+    const size_t width = 1 + vars.n + congruences;
+    const size_t room = conj->n + 2 * vars.n;
+    struct system system = {.width = width, .inequalities = {SCRATCH(ctx, num *, room), 0, room}};
+    ctx_spend(ctx, 1 + conj->n * width / 64);
+    for (size_t i = 0; i < conj->n; i++) {
+        const struct con con = conj->cons[i];
+        num *row = dense_row(ctx, con.aff, width);
+        if (con.modulus > 0)
+            row[vars.n + congruences--] = -con.modulus;
+        if (con.modulus == CON_GE)
+            LIST_PUSH(ctx, system.inequalities, row);
+        else
+            LIST_PUSH(ctx, system.equalities, row);
+    }
+    for (size_t j = 0; j < vars.n; j++) {
+        const struct var *var = vars.at[j];
+        if (var->divisor == 0)
+            continue;
+        num *remainder = dense_row(ctx, var->numerator, width);
+        remainder[1 + j] = -var->divisor;
+        num *room_left = row_copy(ctx, remainder, width);
+        row_negate(room_left, width);
+        room_left[0] = num_add(ctx, room_left[0], num_add(ctx, var->divisor, -1));
+        LIST_PUSH(ctx, system.inequalities, remainder);
+        LIST_PUSH(ctx, system.inequalities, room_left);
+    }
+    if (objective)
+        system.objective = dense_row(ctx, (struct aff){objective, 0}, width);
+    return system;
+}
+
+static enum verdict solve(loom_ctx *ctx, const struct conj *conj, enum effort effort)
+{
+    if (conj->is_false || conj->n == 0)
+        return conj->is_false ? VERDICT_INFEASIBLE : VERDICT_FEASIBLE;
+    struct conj_notes *notes = conj->notes;
+    if ((ctx->shortcuts & SHORTCUT_MEMO) &&
+        (notes->verdict != VERDICT_UNKNOWN || (notes->gave_up && effort == EFFORT_BOUNDED)))
+        return notes->verdict;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct system system = load(ctx, conj, NULL);
+    const enum verdict verdict = system_decide(ctx, &system, effort);
+    arena_release(&ctx->scratch, mark);
+    notes->verdict = (uint8_t)verdict;
+    notes->gave_up = verdict == VERDICT_UNKNOWN;
+    return verdict;
+}
+
+/* The constraints of a query, and the variables that it is about. */
+struct selection {
+    struct con *cons;
+    size_t n;
+    size_t n_context; /* the first ones, which are known to have a solution */
+};
+
+static bool has_private_unit(const struct form *form, uint64_t shared)
+{
+    if (!(form->support & ~shared & ~form->floored))
+        return false;
+    for (size_t i = 0; i < form->n; i++)
+        if (num_abs(form->terms[i].coef) == 1 &&
+            (form->terms[i].var->bit & ~shared & ~form->floored))
+            return true;
+    return false;
+}
+
+/*
+ * Drops the constraints that can be met by moving one variable, whatever the others are: far
+ * enough if no inequality objects, or to the one right value if it occurs nowhere else.
+ */
+static void drop_satisfiable(struct selection *selection, uint64_t pinned)
+{
+    struct con *cons = selection->cons;
+    for (size_t before = 0; before != selection->n;) {
+        uint64_t rising = pinned;
+        uint64_t falling = pinned;
+        uint64_t seen = pinned;
+        uint64_t shared = 0;
+        before = selection->n;
+        for (size_t i = 0; i < before; i++) {
+            const struct form *form = cons[i].aff.form;
+            const uint64_t both = cons[i].modulus == CON_EQ ? form->support : form->floored;
+            rising |= cons[i].modulus == CON_GE ? form->rising : both;
+            falling |= cons[i].modulus == CON_GE ? form->falling : both;
+            shared |= seen & form->support;
+            seen |= form->support;
+        }
+        const size_t n_context = selection->n_context;
+        selection->n = selection->n_context = 0;
+        for (size_t i = 0; i < before; i++) {
+            const struct form *form = cons[i].aff.form;
+            if (cons[i].modulus == CON_GE ? (form->support & (rising ^ falling)) != 0
+                                          : has_private_unit(form, shared))
+                continue;
+            cons[selection->n++] = cons[i];
+            selection->n_context += i < n_context;
+        }
+        if (selection->n == selection->n_context && !pinned)
+            return;
+    }
+}
+
+/* Drops the part of the context that shares no variable with the rest, or with reached. */
+static void drop_unconnected(struct selection *selection, uint64_t reached)
+{
+    struct con *cons = selection->cons;
+    for (size_t i = selection->n_context; i < selection->n; i++)
+        reached |= cons[i].aff.form->support;
+    for (uint64_t before = 0; before != reached;) {
+        before = reached;
+        for (size_t i = selection->n_context; i-- > 0;)
+            if (cons[i].aff.form->support & reached)
+                reached |= cons[i].aff.form->support;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->n; i++)
+        if (i >= selection->n_context || (cons[i].aff.form->support & reached))
+            cons[kept++] = cons[i];
+    selection->n = kept;
+}
+
+static struct selection select_all(loom_ctx *ctx, const struct con *context, size_t n_context,
+                                   const struct con *question, size_t n_question)
+{
+    struct con *cons = SCRATCH(ctx, struct con, n_context + n_question);
+    for (size_t i = 0; i < n_context; i++)
+        cons[i] = context[i];
+    for (size_t i = 0; i < n_question; i++)
+        cons[n_context + i] = question[i];
+    ctx_spend(ctx, 1 + n_context / 16);
+    return (struct selection){cons, n_context + n_question, n_context};
+}
+
+static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
+                   const struct con *question, size_t n_question, enum effort effort)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct selection selection = select_all(ctx, context, n_context, question, n_question);
+    if (ctx->shortcuts & SHORTCUT_PRUNE) {
+        drop_satisfiable(&selection, 0);
+        if (selection.n == selection.n_context)
+            selection.n = 0;
+        else
+            drop_unconnected(&selection, 0);
+    }
+    const struct conj *core = conj_from_normal(ctx, selection.cons, selection.n);
+    arena_release(&ctx->scratch, mark);
+    return solve(ctx, core, effort) == VERDICT_INFEASIBLE;
+}
+
+bool conj_is_empty(loom_ctx *ctx, const struct conj *conj)
+{
+    if (conj->notes->verdict == VERDICT_UNKNOWN || !(ctx->shortcuts & SHORTCUT_MEMO)) {
+        const bool is_empty = refute(ctx, NULL, 0, conj->cons, conj->n, EFFORT_COMPLETE);
+        conj->notes->verdict = is_empty ? VERDICT_INFEASIBLE : VERDICT_FEASIBLE;
+    }
+    return conj->notes->verdict == VERDICT_INFEASIBLE;
+}
+
+bool conj_excludes(loom_ctx *ctx, const struct conj *context, const struct conj *conj)
+{
+    return context->is_false ||
+           refute(ctx, context->cons, context->n, conj->cons, conj->n, EFFORT_BOUNDED);
+}
+
+bool conj_excludes_con(loom_ctx *ctx, const struct conj *context, struct con con)
+{
+    return context->is_false || refute(ctx, context->cons, context->n, &con, 1, EFFORT_BOUNDED);
+}
+
+static bool plainly_implies(struct con fact, struct con con)
+{
+    if (fact.aff.form->n == 0)
+        return fact.aff.constant < 0;
+    if (con.modulus != CON_GE)
+        return con_equal(fact, con);
+    if (fact.aff.form == con.aff.form)
+        return fact.modulus <= 0 && !num_less(con.aff.constant, fact.aff.constant);
+    return fact.aff.form == con.aff.form->negated && fact.modulus == CON_EQ &&
+           !num_less(con.aff.constant, -fact.aff.constant);
+}
+
+bool conj_states(const struct conj *context, struct con con)
+{
+    for (size_t i = context->n; i-- > 0 && context->cons[i].aff.form->level >= con.aff.form->level;)
+        if (plainly_implies(context->cons[i], con))
+            return true;
+    return false;
+}
+
+bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con con)
+{
+    if (con.aff.form->n == 0 && con.aff.constant >= 0)
+        return true;
+    uint64_t support = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (plainly_implies(context[i], con))
+            return true;
+        support |= context[i].aff.form->support;
+    }
+    if ((ctx->shortcuts & SHORTCUT_PRUNE) && con.modulus <= 0 &&
+        (con.aff.form->support & ~con.aff.form->floored & ~support))
+        return false;
+    struct con opposites[2];
+    for (size_t i = con_negate(ctx, con, opposites); i-- > 0;)
+        if (!refute(ctx, context, n, &opposites[i], 1, EFFORT_BOUNDED))
+            return false;
+    return true;
+}
+
+bool conj_implies(loom_ctx *ctx, const struct conj *context, struct con con)
+{
+    return cons_imply(ctx, context->cons, context->n, con);
+}
+
+bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct conj *conj)
+{
+    for (size_t i = conj->n; context != conj && i-- > 0;)
+        if (!conj_implies(ctx, context, conj->cons[i]))
+            return false;
+    return true;
+}
+
+struct bound {
+    enum extent extent;
+    num value;
+};
+
+static const struct bound *solve_bound(loom_ctx *ctx, const struct conj *conj,
+                                       const struct form *form)
+{
+    const struct memo_key key = {MEMO_BOUND, conj, form};
+    const struct bound *known = memo_find(ctx, key);
+    if (known)
+        return known;
+    struct bound *bound = STORE(ctx, struct bound, 1);
+    *bound = (struct bound){EXTENT_EMPTY, 0};
+    if (!conj->is_false) {
+        struct system system = load(ctx, conj, form);
+        const enum verdict verdict = system_lower_bound(ctx, &system, &bound->value);
+        if (verdict != VERDICT_INFEASIBLE)
+            bound->extent = verdict == VERDICT_FEASIBLE ? EXTENT_FINITE : EXTENT_UNBOUNDED;
+    }
+    return memo_keep(ctx, key, bound);
+}
+
+enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)
+{
+    *bound = aff.constant;
+    if (conj->is_false || aff_is_constant(aff))
+        return conj->is_false ? EXTENT_EMPTY : EXTENT_FINITE;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct bound found = {EXTENT_UNBOUNDED, 0};
+    bool is_free = false;
+    if (ctx->shortcuts & SHORTCUT_PRUNE) {
+        struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
+        drop_satisfiable(&selection, aff.form->support);
+        drop_unconnected(&selection, aff.form->support);
+        uint64_t rising = aff.form->floored;
+        uint64_t falling = aff.form->floored;
+        for (size_t i = 0; i < selection.n; i++) {
+            const struct con con = selection.cons[i];
+            rising |= con.modulus == CON_GE ? con.aff.form->rising : con.aff.form->support;
+            falling |= con.modulus == CON_GE ? con.aff.form->falling : con.aff.form->support;
+        }
+        is_free = (aff.form->rising & ~rising) || (aff.form->falling & ~falling);
+        if (!is_free)
+            conj = conj_from_normal(ctx, selection.cons, selection.n);
+    }
+    if (!is_free)
+        found = *solve_bound(ctx, conj, aff.form);
+    arena_release(&ctx->scratch, mark);
+    if (found.extent == EXTENT_FINITE)
+        *bound = num_add(ctx, found.value, aff.constant);
+    return found.extent;
+}

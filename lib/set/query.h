@@ -1,0 +1,31 @@
+/*
+ * Questions about conjunctions, over the integers.
+ *
+ * Only conj_is_empty is complete. The others return true for what they have proved and false
+ * when in doubt; they take the context to be non-empty, and look only at the part of it that
+ * shares variables with the question.
+ */
+#ifndef LOOM_SET_QUERY_H
+#define LOOM_SET_QUERY_H
+
+#include "set/conj.h"
+
+bool conj_is_empty(loom_ctx *ctx, const struct conj *conj);
+
+/* Whether context and conj have no point in common. */
+bool conj_excludes(loom_ctx *ctx, const struct conj *context, const struct conj *conj);
+/* con must be normal, here and below. */
+bool conj_excludes_con(loom_ctx *ctx, const struct conj *context, struct con con);
+bool conj_implies(loom_ctx *ctx, const struct conj *context, struct con con);
+/* Whether one constraint of the context is con, or a stronger parallel one. */
+bool conj_states(const struct conj *context, struct con con);
+bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct conj *conj);
+/* The same, for a context that is just an array of normal constraints. */
+bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con con);
+
+enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
+
+/* A value that aff never goes below on conj. For an empty conj, any answer is possible. */
+enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
+
+#endif

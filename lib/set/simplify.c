@@ -1,0 +1,261 @@
+#include "set/simplify.h"
+
+#include <string.h>
+
+#include "set/floors.h"
+#include "set/lattice.h"
+#include "set/pool.h"
+#include "set/query.h"
+
+enum { MAX_ROUNDS = 12 };
+
+static struct con *copy_cons(loom_ctx *ctx, const struct conj *conj)
+{
+    return memcpy(SCRATCH(ctx, struct con, conj->n), conj->cons, conj->n * sizeof(struct con));
+}
+
+/* con without the innermost variable of the equality, inside floors too if that is possible. */
+static struct con apply_equality(loom_ctx *ctx, struct con con, struct aff equality)
+{
+    const struct term top = form_top(equality.form);
+    if (top.coef != 1 || !form_has_in_floor(con.aff.form, top.var))
+        return con_cancel(ctx, con, equality, top.var);
+    const struct aff value = aff_neg(aff_without(ctx, equality, top.var));
+    con.aff = aff_substitute(ctx, con.aff, subst_var(top.var, &value));
+    return con_normalize(ctx, con);
+}
+
+static const struct conj *use_equalities(loom_ctx *ctx, const struct conj *conj)
+{
+    struct con *cons = copy_cons(ctx, conj);
+    for (size_t i = conj->n; i-- > 0;) {
+        if (cons[i].modulus != CON_EQ)
+            continue;
+        const struct var *top = form_top(cons[i].aff.form).var;
+        for (size_t j = 0; j < conj->n; j++)
+            if (j != i && form_involves(cons[j].aff.form, top))
+                cons[j] = apply_equality(ctx, cons[j], cons[i].aff);
+    }
+    return conj_from_normal(ctx, cons, conj->n);
+}
+
+/* Uses the equalities of the context where that makes con no longer, and its congruences. */
+static struct con use_context(loom_ctx *ctx, struct con con, const struct conj *context)
+{
+    for (size_t i = context->n; i-- > 0;) {
+        const struct con fact = context->cons[i];
+        if (fact.modulus != CON_EQ || !form_involves(con.aff.form, form_top(fact.aff.form).var))
+            continue;
+        const struct con other = apply_equality(ctx, con, fact.aff);
+        if (other.aff.form->n < con.aff.form->n ||
+            (other.aff.form->n == con.aff.form->n && form_top(fact.aff.form).coef == 1))
+            con = other;
+    }
+    if (con.modulus <= 0)
+        return con;
+    const struct aff reduced = lattice_reduce(ctx, context, con.aff, con.modulus);
+    const bool is_better =
+        reduced.form->level < con.aff.form->level || reduced.form->n < con.aff.form->n;
+    return is_better ? con_normalize(ctx, con_multiple(reduced, con.modulus)) : con;
+}
+
+static struct con drop_exact_floors(loom_ctx *ctx, struct con con, const struct conj *facts)
+{
+    for (size_t i = con.aff.form->floored ? con.aff.form->n : 0; i-- > 0;) {
+        const struct var *var = con.aff.form->terms[i].var;
+        num rest = 0;
+        if (var->divisor == 0 || !lattice_remainder(ctx, facts, var->numerator, var->divisor, &rest))
+            continue;
+        const struct aff equality = aff_combine(ctx, 1, aff_shift(ctx, var->numerator, -rest),
+                                                -var->divisor, aff_var(ctx, var));
+        return drop_exact_floors(ctx, con_cancel(ctx, con, equality, var), facts);
+    }
+    return con;
+}
+
+/* Adds the constant bounds that facts state for term to low and high. */
+static bool add_stated_range(loom_ctx *ctx, const struct conj *facts, struct term term, num *low,
+                             num *high)
+{
+    num ends[2] = {0, 0};
+    unsigned found = 0;
+    for (size_t i = 0; i < facts->n && facts->cons[i].aff.form->level <= term.var->level; i++) {
+        const struct con fact = facts->cons[i];
+        if (fact.aff.form->n != 1 || fact.aff.form->terms[0].var != term.var ||
+            fact.modulus != CON_GE)
+            continue;
+        const unsigned is_upper = fact.aff.form->terms[0].coef < 0;
+        ends[is_upper] = is_upper ? fact.aff.constant : -fact.aff.constant;
+        found |= 1U << is_upper;
+    }
+    if (found != 3)
+        return false;
+    *low = num_add(ctx, *low, num_mul(ctx, term.coef, ends[term.coef < 0]));
+    *high = num_add(ctx, *high, num_mul(ctx, term.coef, ends[term.coef > 0]));
+    return true;
+}
+
+/* d x + r >= 0 is x + floor(r / d) >= 0, and the range of r may fix that floor. */
+static struct con drop_small_terms(loom_ctx *ctx, struct con con, const struct conj *facts)
+{
+    const struct form *form = con.aff.form;
+    for (size_t i = form->n > 1 ? form->n : 0; i-- > 0;) {
+        const num divisor = num_abs(form->terms[i].coef);
+        num low = con.aff.constant;
+        num high = low;
+        if (divisor == 1)
+            continue;
+        struct term *large = SCRATCH(ctx, struct term, form->n);
+        size_t n_large = 0;
+        size_t j = 0;
+        for (; j < form->n; j++) {
+            const struct term term = form->terms[j];
+            if (num_mod(ctx, term.coef, divisor) == 0)
+                large[n_large++] = (struct term){term.var, num_floor_div(ctx, term.coef, divisor)};
+            else if (!add_stated_range(ctx, facts, term, &low, &high))
+                break;
+        }
+        if (j < form->n)
+            continue;
+        const num quotient = num_floor_div(ctx, low, divisor);
+        if (quotient == num_floor_div(ctx, high, divisor))
+            return con_normalize(ctx, con_ge(aff_from_terms(ctx, large, n_large, quotient)));
+    }
+    return con;
+}
+
+static struct con tighten(loom_ctx *ctx, struct con con, const struct conj *facts)
+{
+    if (facts->has_lattice)
+        con = drop_exact_floors(ctx, con, facts);
+    if (con.modulus != CON_GE)
+        return con;
+    if (facts->has_lattice) {
+        const struct residue residue = lattice_residue(ctx, facts, con.aff);
+        if (residue.modulus == 0)
+            return con_normalize(ctx, con_ge(aff_constant(ctx, residue.value)));
+        con.aff = aff_shift(ctx, con.aff, -residue.value);
+    }
+    return drop_small_terms(ctx, con, facts);
+}
+
+static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
+                                        const struct conj *context)
+{
+    if (conj->has_lattice)
+        conj = lattice_triangulate(ctx, use_equalities(ctx, conj));
+    const struct conj *facts = conj_intersect(ctx, conj, context);
+    if (facts->is_false)
+        return facts;
+    struct con *cons = copy_cons(ctx, conj);
+    bool changed = false;
+    for (size_t i = conj->n; i-- > 0;) {
+        if (context->has_lattice)
+            cons[i] = use_context(ctx, cons[i], context);
+        cons[i] = tighten(ctx, cons[i], facts);
+        changed |= !con_equal(cons[i], conj->cons[i]);
+    }
+    return changed ? conj_from_normal(ctx, cons, conj->n) : conj;
+}
+
+const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
+{
+    if (conj->n == 0 || conj->is_false)
+        return conj;
+    const bool is_alone = context->n == 0 && (ctx->shortcuts & SHORTCUT_MEMO);
+    if (is_alone && conj->notes->simplified)
+        return conj->notes->simplified;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    const struct conj *result = conj;
+    const struct conj *before = NULL;
+    for (int round = 0; round < MAX_ROUNDS && result != before && !result->is_false; round++) {
+        before = result;
+        result = simplify_once(ctx, before, context);
+    }
+    arena_release(&ctx->scratch, mark);
+    if (is_alone)
+        conj->notes->simplified = result->notes->simplified = result;
+    return result;
+}
+
+const struct conj *conj_drop_implied(loom_ctx *ctx, const struct conj *conj,
+                                     const struct conj *context)
+{
+    if (conj->n == 0 || conj->is_false)
+        return conj;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = SCRATCH(ctx, struct con, context->n + conj->n);
+    memcpy(cons, context->cons, context->n * sizeof *cons);
+    struct con *own = memcpy(cons + context->n, conj->cons, conj->n * sizeof *cons);
+    size_t n = conj->n;
+    /* Inner and longer constraints come last, and are the first to go. */
+    for (size_t i = n; i-- > 0;) {
+        const struct con con = own[i];
+        memmove(own + i, own + i + 1, (n - 1 - i) * sizeof *own);
+        if (cons_imply(ctx, cons, context->n + n - 1, con)) {
+            n--;
+        } else {
+            memmove(own + i + 1, own + i, (n - 1 - i) * sizeof *own);
+            own[i] = con;
+        }
+    }
+    if (n < conj->n)
+        conj = conj_from_normal(ctx, own, n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+/* Without the constraints that the context states itself, which is most of them. */
+static const struct conj *drop_stated(loom_ctx *ctx, const struct conj *conj,
+                                      const struct conj *context)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = SCRATCH(ctx, struct con, conj->n);
+    size_t n = 0;
+    for (size_t i = 0; i < conj->n; i++)
+        if (!conj_states(context, conj->cons[i]))
+            cons[n++] = conj->cons[i];
+    if (n < conj->n)
+        conj = conj_from_normal(ctx, cons, n);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
+{
+    if (conj->n == 0 || conj->is_false)
+        return conj;
+    const struct memo_key key = {MEMO_GIST, conj, context};
+    const struct conj *result = memo_find(ctx, key);
+    if (result)
+        return result;
+    result = drop_stated(ctx, conj, context);
+    if (result->floored)
+        result = conj_simplify_floors(ctx, conj_simplify(ctx, result, context), context);
+    result = conj_simplify(ctx, result, context);
+    if (result->n > 0 && conj_excludes(ctx, context, result))
+        result = conj_false(ctx);
+    return memo_keep(ctx, key, conj_drop_implied(ctx, result, context));
+}
+
+const struct conj *conj_detect_equalities(loom_ctx *ctx, const struct conj *conj,
+                                          const struct conj *context)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = copy_cons(ctx, conj);
+    for (size_t i = 0; i < conj->n; i++)
+        if (cons[i].modulus == CON_GE)
+            cons[i].aff = aff_shift(ctx, cons[i].aff, -1);
+    /* One point that meets every inequality with room to spare settles the usual case. */
+    if (conj_excludes(ctx, context, conj_from_normal(ctx, cons, conj->n))) {
+        const struct conj *facts = conj_intersect(ctx, conj, context);
+        cons = copy_cons(ctx, conj);
+        for (size_t i = 0; i < conj->n; i++)
+            if (cons[i].modulus == CON_GE &&
+                conj_excludes_con(ctx, facts, con_ge(aff_shift(ctx, cons[i].aff, -1))))
+                cons[i] = con_normalize(ctx, con_eq(cons[i].aff));
+        conj = conj_from_normal(ctx, cons, conj->n);
+    }
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
