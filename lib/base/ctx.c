@@ -29,6 +29,7 @@ static void empty_store(loom_ctx *ctx)
     ctx->store_owned = NULL;
     ctx->pool = NULL;
     ctx->bigs = NULL;
+    ctx->registry = NULL;
     for (; owned; owned = owned->next)
         owned->release(owned->object);
     arena_free(ctx, &store);

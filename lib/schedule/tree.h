@@ -20,6 +20,11 @@ enum tree_kind {
 
 enum loop_type { LOOP_DEFAULT, LOOP_ATOMIC, LOOP_UNROLL, LOOP_SEPARATE };
 
+/* The name of the option; not for LOOP_DEFAULT. */
+const char *loop_type_name(enum loop_type type);
+/* The type that an option such as unroll[x] asks for; LOOP_DEFAULT for any other tuple. */
+enum loop_type loop_type_of_option(const struct tuple *option);
+
 struct member {
     size_t n_functions;
     const struct function *functions; /* one for each statement */
@@ -34,12 +39,9 @@ struct band {
     /* Over locals: n_isolate_outer outer band members, then this band's. NULL if none. */
     const struct set *isolate;
     size_t n_isolate_outer;
-};
-
-/* Where a node stands in the text that it was read from. line is 0 for a node built by calls. */
-struct place {
-    const char *file; /* may be NULL */
-    unsigned line, column;
+    struct params params;             /* all that the members and isolate may use */
+    loom_id *id;                      /* of the tuple of members; may be NULL */
+    const struct tuple *stray_option; /* an option that was read and means nothing, or NULL */
 };
 
 /* A leaf has no child, a sequence or set any number, and every other node one. */
@@ -51,11 +53,21 @@ struct tree {
     const struct band *band;
     loom_id *mark; /* the store holds a reference */
     struct place place;
+    unsigned height; /* 0 for a leaf; at most LIMIT_TREE_DEPTH */
 };
 
-/* Fails with loom_error_invalid and a message that starts with the place, if there is one. */
-_Noreturn void place_fail(loom_ctx *ctx, struct place place, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+/* Its key in YAML, except that a band is called "band". */
+const char *tree_kind_name(enum tree_kind kind);
+
+const struct tree *tree_leaf(loom_ctx *ctx);
+/* Copies node and its array of children into the store, and sets the height. */
+const struct tree *tree_make(loom_ctx *ctx, struct tree node);
+/* The same for a node with one child. */
+const struct tree *tree_above(loom_ctx *ctx, struct tree node, const struct tree *child);
+
+/* A new band with default options. Both it and *members may still be changed. */
+struct band *band_from_mapping(loom_ctx *ctx, const struct mapping *mapping,
+                               struct member **members);
 
 /*
  * Fails unless the tree is fit to generate from, by checks that need no set algebra: the root,

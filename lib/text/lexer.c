@@ -1,0 +1,213 @@
+#include "text/lexer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { CAUSE_BYTES = 256, SHOWN_TOKEN_BYTES = 40 };
+
+/* YAML changes only quotes, escapes and blanks, so the other characters can be counted off. */
+static const char *position_in_source(const struct lexer *lexer, const char *at)
+{
+    if (!lexer->scalar.line)
+        return at;
+    const char *end = lexer->source->end;
+    const char *p = source_position(lexer->source, lexer->scalar);
+    const char style = (char)(p < end ? *p : 0);
+    if (style == '"' || style == '\'')
+        p++;
+    while ((style == '|' || style == '>') && p < end && !is_line_break(*p))
+        p++;
+    for (const char *value = lexer->begin; value <= at && value < lexer->end; value++) {
+        if (is_blank(*value))
+            continue;
+        while (p < end && (is_blank(*p) || (style == '"' && *p == '\\' && *value != '\\')))
+            p++;
+        if (value < at && p < end)
+            p += *p == '\'' && style == '\'' && p + 1 < end ? 2 : 1;
+    }
+    return p;
+}
+
+struct place lexer_place(const struct lexer *lexer)
+{
+    return lexer->scalar.line ? lexer->scalar : source_place(lexer->source, lexer->at);
+}
+
+void lexer_fail(const struct lexer *lexer, const char *at, const char *format, ...)
+{
+    char cause[CAUSE_BYTES];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    source_fail(lexer->ctx, lexer->source, position_in_source(lexer, at), loom_error_syntax, cause);
+}
+
+void lexer_fail_limit(const struct lexer *lexer, const char *what, int limit, const char *unit)
+{
+    char cause[CAUSE_BYTES];
+    (void)snprintf(cause, sizeof cause, "%s exceeds the limit of %d %s", what, limit, unit);
+    source_fail(lexer->ctx, lexer->source, position_in_source(lexer, lexer->at), loom_error_limit,
+                cause);
+}
+
+void lexer_fail_expected(const struct lexer *lexer, const char *what)
+{
+    if (lexer->token == TOKEN_END) {
+        const char *at = lexer->at;
+        while (at > lexer->begin && is_blank(at[-1]))
+            at--;
+        lexer_fail(lexer, at, "expected %s, found the end of the text", what);
+    }
+    const size_t length = lexer_length(lexer);
+    lexer_fail(lexer, lexer->at, "expected %s, found '%.*s'", what,
+               length < SHOWN_TOKEN_BYTES ? (int)length : SHOWN_TOKEN_BYTES, lexer->at);
+}
+
+int word_token(const char *word, size_t length)
+{
+    static const struct {
+        char text[8];
+        int token;
+    } keywords[] = {{"and", TOKEN_AND},         {"floor", TOKEN_FLOOR},   {"or", TOKEN_OR},
+                    {"mod", TOKEN_MOD},         {"exists", TOKEN_EXISTS}, {"not", TOKEN_NOT},
+                    {"min", TOKEN_MIN},         {"max", TOKEN_MAX},       {"ceil", TOKEN_CEIL},
+                    {"floord", TOKEN_FLOORD},   {"ceild", TOKEN_CEILD},   {"true", TOKEN_TRUE},
+                    {"implies", TOKEN_IMPLIES}, {"false", TOKEN_FALSE}};
+    char lower[sizeof keywords->text] = "";
+    if (length < 2 || length >= sizeof lower || word[length - 1] < 'A')
+        return TOKEN_NAME;
+    for (size_t i = 0; i < length; i++)
+        lower[i] = (char)(word[i] | 0x20);
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+        if (memcmp(lower, keywords[i].text, sizeof lower) == 0)
+            return keywords[i].token;
+    return TOKEN_NAME;
+}
+
+const char *skip_blanks(const char *at, const char *end)
+{
+    for (;;) {
+        while (at < end && is_blank(*at))
+            at++;
+        if (at == end || *at != '#')
+            return at;
+        while (at < end && !is_line_break(*at))
+            at++;
+    }
+}
+
+static bool take(struct lexer *lexer, char c)
+{
+    const bool found = lexer->next < lexer->end && *lexer->next == c;
+    lexer->next += found;
+    return found;
+}
+
+static int scan_punctuation(struct lexer *lexer, char c)
+{
+    switch (c) {
+    case '-':
+        return take(lexer, '>') ? TOKEN_ARROW : c;
+    case '<':
+        if (take(lexer, '<'))
+            return take(lexer, '=') ? TOKEN_LEX_LE : TOKEN_LEX_LT;
+        return take(lexer, '=') ? TOKEN_LE : c;
+    case '>':
+        if (take(lexer, '>'))
+            return take(lexer, '=') ? TOKEN_LEX_GE : TOKEN_LEX_GT;
+        return take(lexer, '=') ? TOKEN_GE : c;
+    case '=':
+        take(lexer, c);
+        return c;
+    case '!':
+        return take(lexer, '=') ? TOKEN_NE : TOKEN_NOT;
+    case '&':
+    case '|':
+        take(lexer, c);
+        return c == '&' ? TOKEN_AND : TOKEN_OR;
+    case '%':
+        return TOKEN_MOD;
+    case '/':
+        if (take(lexer, '\\'))
+            return TOKEN_AND;
+        return take(lexer, '/') ? TOKEN_FLOOR_DIVIDE : c;
+    case '(':
+    case ')':
+    case '[':
+    case ']':
+    case '{':
+    case '}':
+    case ',':
+    case ';':
+    case ':':
+    case '+':
+    case '*':
+    case '?':
+    case '^':
+        return c;
+    default:
+        if (c == '\\' && take(lexer, '/'))
+            return TOKEN_OR;
+        source_fail_character(lexer->ctx, lexer->source, position_in_source(lexer, lexer->at));
+    }
+}
+
+void lexer_advance(struct lexer *lexer)
+{
+    const char *end = lexer->end;
+    const char *p = lexer->at = skip_blanks(lexer->next, end);
+    if (p == end) {
+        lexer->next = p;
+        lexer->token = TOKEN_END;
+    } else if (is_letter(*p)) {
+        while (p < end && (is_letter(*p) || is_digit(*p)))
+            p++;
+        while (p < end && *p == '\'')
+            p++;
+        lexer->next = p;
+        lexer->token = word_token(lexer->at, lexer_length(lexer));
+    } else if (is_digit(*p)) {
+        while (p < end && is_digit(*p))
+            p++;
+        lexer->next = p;
+        lexer->token = TOKEN_NUMBER;
+    } else {
+        lexer->next = p + 1;
+        lexer->token = scan_punctuation(lexer, *p);
+    }
+}
+
+struct lexer lexer_on_scalar(loom_ctx *ctx, const struct source *source, struct place scalar,
+                             const char *text, size_t length)
+{
+    struct lexer lexer = {ctx, source, scalar, text, text + length, TOKEN_END, text, text};
+    lexer_advance(&lexer);
+    return lexer;
+}
+
+struct lexer lexer_on_source(loom_ctx *ctx, const struct source *source)
+{
+    return lexer_on_scalar(ctx, source, (struct place){0}, source->begin,
+                           (size_t)(source->end - source->begin));
+}
+
+int lexer_peek(const struct lexer *lexer)
+{
+    struct lexer ahead = *lexer;
+    lexer_advance(&ahead);
+    return ahead.token;
+}
+
+struct lexer lexer_past_brackets(const struct lexer *lexer)
+{
+    struct lexer ahead = *lexer;
+    for (size_t open = 1; open && ahead.next < ahead.end;) {
+        const char c = *ahead.next;
+        open = open + (c == '[') - (c == ']');
+        ahead.next = c == '#' ? skip_blanks(ahead.next, ahead.end) : ahead.next + 1;
+    }
+    lexer_advance(&ahead);
+    return ahead;
+}

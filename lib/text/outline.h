@@ -1,0 +1,31 @@
+/* The YAML layer of a schedule tree: its nodes, with their strings still unread. */
+#ifndef LOOM_TEXT_OUTLINE_H
+#define LOOM_TEXT_OUTLINE_H
+
+#include "schedule/tree.h"
+#include "text/source.h"
+
+struct scalar {
+    const char *text; /* NULL if the key is absent */
+    size_t length;
+    struct place place;
+};
+
+/* In scratch memory. */
+struct outline {
+    enum tree_kind kind;
+    struct place place;  /* of the key that gives the kind */
+    struct scalar value; /* of that key */
+    struct scalar contraction, options;
+    bool permutable;
+    LIST(bool) coincident;
+    LIST(const struct outline *) children; /* an absent child is a leaf */
+};
+
+/*
+ * Replaces *source by a text with the same lines, to which the places refer. The scratch memory
+ * that this takes must stay until the boundary is left.
+ */
+const struct outline *outline_read(loom_ctx *ctx, struct source *source);
+
+#endif
