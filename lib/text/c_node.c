@@ -237,7 +237,7 @@ loom_printer *loom_ast_node_print(loom_ast_node *node, loom_printer *p,
                                   loom_ast_print_options *options)
 {
     struct walk walk = start(node != NULL, p, options);
-    if (walk.p)
+    if (walk.p && node)
         put_node(&walk, node, p->ctx->options.omit_outermost_block ? SITE_LIST : SITE_STATEMENT);
     return finish(&walk);
 }

@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Checks that each folder of lib/ includes only those before it, and the driver none of them."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "api"]
+ALLOWED: dict[str, list[str]] = {
+    **{f"lib/{layer}": LAYERS[: i + 1] for i, layer in enumerate(LAYERS)},
+    "lib/ast": ["base", "num", "ast"],
+    "include/polyloom": [],
+    "tools": [],
+}
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
+
+
+def faults(root: Path) -> Iterator[str]:
+    for path in sorted(p for top in ("lib", "include", "tools") for p in (root / top).rglob("*.[ch]")):
+        name = path.relative_to(root)
+        folder = name.parent.as_posix()
+        if folder not in ALLOWED:
+            yield f"{name}: {folder} has no place in the order of folders"
+            continue
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            match = INCLUDE.match(line)
+            if match and match[1] in [*LAYERS, "..", "isl"] and match[1] not in ALLOWED[folder]:
+                yield f"{name}:{number}: {folder} may not include from {match[1]}/"
+
+
+def main() -> int:
+    found = list(faults(Path(__file__).resolve().parent.parent))
+    for fault in found:
+        print(fault, file=sys.stderr)
+    return int(bool(found))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

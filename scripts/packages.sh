@@ -1,0 +1,30 @@
+#!/bin/sh
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, test or lint.
+set -eu
+
+wanted=
+for group; do
+    case $group in
+    build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev" ;;
+    test) wanted="$wanted g++ python3 check libisl-dev" ;;
+    lint) wanted="$wanted git clang clang-format clang-tidy mypy shellcheck" ;;
+    *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;
+    esac
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "$0: this is not Debian, so going on without installing:$wanted" >&2
+    exit 0
+fi
+set --
+for package in $wanted; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+        set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+as_root apt-get update -q
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "$@"

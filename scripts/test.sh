@@ -1,0 +1,28 @@
+#!/bin/sh
+# Usage: test.sh [BUILD]...   Installs the packages, and runs the tests in each build, or in all:
+#   default    as users build it, in build/
+#   sanitized  under AddressSanitizer and UndefinedBehaviorSanitizer
+#   gmp        with every integer of more than 4 bits on the GMP path
+set -eu
+cd "$(dirname "$0")/.."
+scripts/packages.sh build test
+
+check() {
+    scripts/build.sh "$@" --enable-unit-tests
+    make -s -C "$1" -j"$(nproc)" check VERBOSE=1
+}
+
+[ $# -gt 0 ] || set -- default sanitized gmp
+for build; do
+    echo "== Tests in the $build build"
+    case $build in
+    default) check build ;;
+    sanitized)
+        check build-sanitized --disable-shared \
+            CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
+        ;;
+    gmp) check build-gmp --disable-shared CFLAGS=-O1 CPPFLAGS=-DNUM_SMALL_BITS=4 ;;
+    *) echo "$0: there is no build '$build'" >&2 && exit 2 ;;
+    esac
+done
+echo "== All tests passed"

@@ -1,0 +1,251 @@
+#include "arguments.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+
+static const char help[] =
+    "Usage: polyloom [OPTION]... [FILE]...\n"
+    "Prints the C loops that run a schedule. Each FILE holds a schedule tree, or a schedule\n"
+    "map with a context and options. With no FILE, or for -, reads standard input.\n"
+    "\n"
+    "Output:\n"
+    "  -o, --output=FILE          write FILE, which a failed run leaves as it was\n"
+    "      --json                 print the AST as JSON, one line for each input\n"
+    "      --program              print a whole C program that lists the instances\n"
+    "  -p, --param=NAME=VALUE     give a parameter its value in that program\n"
+    "      --iterator-type=TYPE   declare iterators as TYPE\n"
+    "\n"
+    "Checks and resources:\n"
+    "      --no-validate          do not look for mistakes in the schedule\n"
+    "      --max-steps=N          give up on an input after N steps of work\n"
+    "      --max-memory=N[K|M|G]  give up on an input that needs more bytes\n"
+    "  -j, --jobs=N               work on N inputs at once (default: one for each core)\n"
+    "\n"
+    "Shape of the code (a switch is on unless it says otherwise):\n"
+    "      --[no-]atomic-upper-bound     end loops with i <= min(a, b), not i <= a && i <= b\n"
+    "      --[no-]prefer-pdiv            use / and % where the dividend is not negative\n"
+    "      --[no-]detect-min-max         write piecewise values with min and max\n"
+    "      --[no-]exploit-nested-bounds  omit conditions that inner loops imply\n"
+    "      --[no-]group-coscheduled      keep instances with equal times together (off)\n"
+    "      --[no-]scale-strides          turn strided loops into loops with step 1\n"
+    "      --[no-]allow-else             use else\n"
+    "      --[no-]allow-or               use || in conditions\n"
+    "      --separation-bounds=WHICH     separate by explicit (default) or implicit bounds\n"
+    "\n"
+    "  -h, --help                 print this text\n"
+    "      --version              print the version\n";
+
+static const struct {
+    const char *off; /* the flag that turns it on is this without "no-" */
+    loom_stat (*set)(loom_ctx *ctx, int value);
+} switches[N_SWITCHES] = {
+    {"no-atomic-upper-bound", loom_options_set_ast_build_atomic_upper_bound},
+    {"no-prefer-pdiv", loom_options_set_ast_build_prefer_pdiv},
+    {"no-detect-min-max", loom_options_set_ast_build_detect_min_max},
+    {"no-exploit-nested-bounds", loom_options_set_ast_build_exploit_nested_bounds},
+    {"no-group-coscheduled", loom_options_set_ast_build_group_coscheduled},
+    {"no-scale-strides", loom_options_set_ast_build_scale_strides},
+    {"no-allow-else", loom_options_set_ast_build_allow_else},
+    {"no-allow-or", loom_options_set_ast_build_allow_or},
+};
+
+enum flag {
+    FLAG_JSON = 256,
+    FLAG_PROGRAM,
+    FLAG_ITERATOR_TYPE,
+    FLAG_NO_VALIDATE,
+    FLAG_MAX_STEPS,
+    FLAG_MAX_MEMORY,
+    FLAG_SEPARATION_BOUNDS,
+    FLAG_VERSION,
+    FLAG_SWITCHES /* two for each switch: off, then on */
+};
+
+static const struct option plain_flags[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"json", no_argument, NULL, FLAG_JSON},
+    {"program", no_argument, NULL, FLAG_PROGRAM},
+    {"param", required_argument, NULL, 'p'},
+    {"iterator-type", required_argument, NULL, FLAG_ITERATOR_TYPE},
+    {"no-validate", no_argument, NULL, FLAG_NO_VALIDATE},
+    {"max-steps", required_argument, NULL, FLAG_MAX_STEPS},
+    {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
+    {"jobs", required_argument, NULL, 'j'},
+    {"separation-bounds", required_argument, NULL, FLAG_SEPARATION_BOUNDS},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, FLAG_VERSION},
+};
+
+enum { N_PLAIN_FLAGS = sizeof plain_flags / sizeof *plain_flags };
+
+__attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("polyloom: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+    return false;
+}
+
+/* Each letter of units multiplies by another 1024. */
+static bool read_count(const char *flag, const char *text, const char *units, uint64_t *count)
+{
+    char *end = NULL;
+    errno = 0;
+    *count = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (!isdigit((unsigned char)*text) || *count == 0 || end[unit != NULL])
+        return refuse("%s needs a positive integer%s, not '%s'", flag,
+                      *units ? " with perhaps K, M or G after it" : "", text);
+    const uint64_t factor = unit ? UINT64_C(1024) << 10 * (unit - units) : 1;
+    if (errno || __builtin_mul_overflow(*count, factor, count))
+        return refuse("%s: %s does not fit 64 bits", flag, text);
+    return true;
+}
+
+static bool read_parameter(char *text, struct arguments *arguments)
+{
+    char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return refuse("--param needs NAME=VALUE, not '%s'", text);
+    char *end = NULL;
+    errno = 0;
+    const int64_t value = strtoll(equals + 1, &end, 10);
+    if (end == equals + 1 || *end || errno)
+        return refuse("--param %s: the value must be an integer that fits 64 bits", text);
+    *equals = '\0';
+    for (size_t i = 0; i < arguments->n_parameters; i++)
+        if (strcmp(arguments->parameters[i].name, text) == 0)
+            return refuse("--param gives '%s' a value twice", text);
+    arguments->parameters[arguments->n_parameters++] = (struct parameter){text, value};
+    return true;
+}
+
+static bool choose_format(enum format format, struct arguments *arguments)
+{
+    if (arguments->format != FORMAT_STATEMENTS && arguments->format != format)
+        return refuse("--json and --program exclude each other");
+    arguments->format = format;
+    return true;
+}
+
+static bool read_flag(int flag, char *value, struct arguments *arguments)
+{
+    switch (flag) {
+    case '?':
+        return false;
+    case 'o':
+        arguments->output = strcmp(value, "-") == 0 ? NULL : value;
+        return true;
+    case 'p':
+        return read_parameter(value, arguments);
+    case 'j':
+        return read_count("--jobs", value, "", &arguments->threads);
+    case FLAG_JSON:
+        return choose_format(FORMAT_JSON, arguments);
+    case FLAG_PROGRAM:
+        return choose_format(FORMAT_PROGRAM, arguments);
+    case FLAG_ITERATOR_TYPE:
+        arguments->iterator_type = value;
+        return true;
+    case FLAG_NO_VALIDATE:
+        arguments->validate = false;
+        return true;
+    case FLAG_MAX_STEPS:
+        return read_count("--max-steps", value, "", &arguments->max_steps);
+    case FLAG_MAX_MEMORY:
+        return read_count("--max-memory", value, "KMG", &arguments->max_memory);
+    case FLAG_SEPARATION_BOUNDS:
+        arguments->implicit_separation_bounds =
+            strcmp(value, "implicit") == 0 ? CHOICE_ON : CHOICE_OFF;
+        return arguments->implicit_separation_bounds == CHOICE_ON ||
+               strcmp(value, "explicit") == 0 ||
+               refuse("--separation-bounds is explicit or implicit, not '%s'", value);
+    default:
+        arguments->switches[(flag - FLAG_SWITCHES) / 2] =
+            (flag - FLAG_SWITCHES) % 2 ? CHOICE_ON : CHOICE_OFF;
+        return true;
+    }
+}
+
+static bool is_consistent(const struct arguments *arguments)
+{
+    if (arguments->n_parameters && arguments->format != FORMAT_PROGRAM)
+        return refuse("--param needs --program");
+    if (arguments->n_files > 1 && arguments->format == FORMAT_PROGRAM)
+        return refuse("--program takes one input, not %zu", arguments->n_files);
+    size_t standard_inputs = 0;
+    for (size_t i = 0; i < arguments->n_files; i++) {
+        if (is_standard_input(arguments->files[i]) && ++standard_inputs > 1)
+            return refuse("standard input can be read only once");
+        if (arguments->output && would_overwrite(arguments->output, arguments->files[i]))
+            return refuse("the output %s is also an input", arguments->output);
+    }
+    return true;
+}
+
+static int inform(int flag)
+{
+    char version[64];
+    snprintf(version, sizeof version, "polyloom %s\n", loom_version());
+    const char *text = flag == 'h' ? help : version;
+    return write_output(NULL, &text, 1) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+bool read_arguments(int argc, char **argv, struct arguments *arguments, int *status)
+{
+    static char *const standard_input[] = {"-"};
+    struct option flags[N_PLAIN_FLAGS + 2 * N_SWITCHES + 1] = {0};
+    memcpy(flags, plain_flags, sizeof plain_flags);
+    for (int i = 0; i < 2 * N_SWITCHES; i++) {
+        const char *name = switches[i / 2].off + (i % 2 ? strlen("no-") : 0);
+        flags[N_PLAIN_FLAGS + i] = (struct option){name, no_argument, NULL, FLAG_SWITCHES + i};
+    }
+
+    *arguments = (struct arguments){.validate = true,
+                                    .parameters = calloc((size_t)argc, sizeof(struct parameter))};
+    *status = EXIT_FAILURE;
+    if (!arguments->parameters)
+        return refuse("out of memory");
+    bool fine = true;
+    for (int flag = 0; fine && (flag = getopt_long(argc, argv, "o:p:j:h", flags, NULL)) != -1;) {
+        if (flag == 'h' || flag == FLAG_VERSION) {
+            *status = inform(flag);
+            return false;
+        }
+        fine = read_flag(flag, optarg, arguments);
+    }
+    arguments->files = optind < argc ? argv + optind : standard_input;
+    arguments->n_files = optind < argc ? (size_t)(argc - optind) : 1;
+    if (fine && is_consistent(arguments))
+        return true;
+    fputs("Try 'polyloom --help'.\n", stderr);
+    *status = EXIT_USAGE;
+    return false;
+}
+
+loom_stat configure(loom_ctx *ctx, const struct arguments *arguments)
+{
+    loom_ctx_set_max_steps(ctx, arguments->max_steps);
+    loom_ctx_set_max_memory(ctx, arguments->max_memory < SIZE_MAX ? (size_t)arguments->max_memory
+                                                                  : SIZE_MAX);
+    for (size_t i = 0; i < N_SWITCHES; i++)
+        if (arguments->switches[i] != CHOICE_DEFAULT)
+            switches[i].set(ctx, arguments->switches[i] == CHOICE_ON);
+    if (arguments->implicit_separation_bounds != CHOICE_DEFAULT)
+        loom_options_set_ast_build_separation_bounds(ctx, arguments->implicit_separation_bounds ==
+                                                              CHOICE_ON);
+    loom_options_set_ast_print_outermost_block(ctx, 0);
+    const char *type = arguments->iterator_type;
+    if (!type && arguments->format == FORMAT_PROGRAM)
+        type = "long long";
+    return type ? loom_options_set_ast_iterator_type(ctx, type) : loom_stat_ok;
+}

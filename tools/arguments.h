@@ -1,0 +1,37 @@
+/* The command line. */
+#ifndef LOOM_TOOLS_ARGUMENTS_H
+#define LOOM_TOOLS_ARGUMENTS_H
+
+#include <polyloom/polyloom.h>
+
+#include <stdbool.h>
+
+enum { EXIT_USAGE = 2, N_SWITCHES = 8 };
+
+enum format { FORMAT_STATEMENTS, FORMAT_PROGRAM, FORMAT_JSON };
+enum choice { CHOICE_DEFAULT, CHOICE_OFF, CHOICE_ON };
+
+struct parameter {
+    const char *name;
+    int64_t value;
+};
+
+struct arguments {
+    char *const *files; /* at least one; "-" is standard input */
+    size_t n_files;
+    const char *output; /* NULL for standard output */
+    enum format format;
+    const char *iterator_type;    /* NULL for the default */
+    struct parameter *parameters; /* for free() */
+    size_t n_parameters;
+    enum choice switches[N_SWITCHES];
+    enum choice implicit_separation_bounds;
+    bool validate;
+    uint64_t max_steps, max_memory, threads; /* 0 if not given */
+};
+
+/* Returns false if there is nothing more to do, and then sets the exit status. */
+bool read_arguments(int argc, char **argv, struct arguments *arguments, int *status);
+loom_stat configure(loom_ctx *ctx, const struct arguments *arguments);
+
+#endif

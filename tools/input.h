@@ -1,0 +1,25 @@
+/* One input while it is worked on. */
+#ifndef LOOM_TOOLS_INPUT_H
+#define LOOM_TOOLS_INPUT_H
+
+#include "arguments.h"
+
+struct input {
+    const struct arguments *arguments;
+    const char *name;
+    FILE *messages;
+    bool refused; /* messages has the cause */
+    loom_ctx *ctx;
+    /* Either the tree, or the other three. */
+    loom_schedule *tree;
+    loom_union_map *map, *options;
+    loom_set *context;
+};
+
+enum severity { WARNING, ERROR };
+
+/* Adds a line to the messages. */
+__attribute__((format(printf, 3, 4))) void report(struct input *input, enum severity severity,
+                                                  const char *format, ...);
+
+#endif

@@ -1,0 +1,135 @@
+#include "translate.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+#include "program.h"
+
+static bool read_schedule(struct input *input, const char *path)
+{
+    size_t length = 0;
+    char *text = read_text(path, &length);
+    if (!text)
+        report(input, ERROR, "cannot read: %s", strerror(errno));
+    else if (length > 0 && text[length - 1] == '\0')
+        report(input, ERROR, "byte %zu is NUL; if the file is UTF-16, save it as UTF-8", length);
+    const bool done = !input->refused && loom_read_input(input->ctx, text, length, input->name,
+                                                         &input->tree, &input->map, &input->context,
+                                                         &input->options) == loom_stat_ok;
+    free(text);
+    return done;
+}
+
+static bool is_valid(const struct input *input)
+{
+    if (input->tree)
+        return loom_schedule_validate(input->tree) == loom_stat_ok;
+    return loom_schedule_map_validate(input->map, input->context, input->options) == loom_stat_ok;
+}
+
+static loom_ast_node *generate(const struct input *input)
+{
+    loom_ast_build *build = NULL;
+    loom_ast_node *ast = NULL;
+    if (input->tree) {
+        build = loom_ast_build_alloc(input->ctx);
+        ast = loom_ast_build_node_from_schedule(build, loom_schedule_copy(input->tree));
+    } else {
+        build = loom_ast_build_from_context(loom_set_copy(input->context));
+        build = loom_ast_build_set_options(build, loom_union_map_copy(input->options));
+        ast = loom_ast_build_node_from_schedule_map(build, loom_union_map_copy(input->map));
+    }
+    loom_ast_build_free(build);
+    return ast;
+}
+
+static loom_bool warn_if_endless(loom_ast_node *node, void *user)
+{
+    if (loom_ast_node_get_type(node) != loom_ast_node_for)
+        return loom_bool_true;
+    loom_ast_expr_list *bounds = loom_ast_node_for_get_upper_bounds(node);
+    const loom_size n_bounds = loom_ast_expr_list_size(bounds);
+    loom_ast_expr_list_free(bounds);
+    if (n_bounds != 0)
+        return n_bounds > 0 ? loom_bool_true : loom_bool_error;
+    loom_ast_expr *iterator = loom_ast_node_for_get_iterator(node);
+    loom_id *id = loom_ast_expr_id_get_id(iterator);
+    report(user, WARNING, "the loop over %s has no upper bound, so it never ends",
+           loom_id_get_name(id));
+    loom_id_free(id);
+    loom_ast_expr_free(iterator);
+    return loom_bool_false;
+}
+
+/* A comment with the input's name. The library escapes it as it does any mark. */
+static loom_printer *print_heading(loom_printer *p, const struct input *input)
+{
+    loom_ast_node *nothing =
+        loom_ast_node_block_from_children(loom_ast_node_list_alloc(input->ctx, 0));
+    loom_ast_node *mark =
+        loom_ast_node_alloc_mark(loom_id_alloc(input->ctx, input->name, NULL), nothing);
+    char *text = loom_ast_node_to_C_str(mark);
+    if (text)
+        text[strcspn(text, "\n")] = '\0';
+    p = loom_printer_end_line(loom_printer_print_str(p, text));
+    free(text);
+    loom_ast_node_free(mark);
+    return p;
+}
+
+static char *print(struct input *input, loom_ast_node *ast)
+{
+    loom_printer *p = loom_printer_to_str(input->ctx);
+    if (input->arguments->format == FORMAT_PROGRAM) {
+        p = print_program(p, input, ast);
+    } else if (input->arguments->format == FORMAT_JSON) {
+        char *json = loom_ast_node_to_json(ast);
+        p = loom_printer_end_line(loom_printer_print_str(p, json));
+        free(json);
+    } else {
+        if (input->arguments->n_files > 1)
+            p = print_heading(p, input);
+        p = loom_printer_print_ast_node(p, ast);
+    }
+    char *text = loom_printer_get_str(p);
+    loom_printer_free(p);
+    return text;
+}
+
+static void report_library_error(struct input *input)
+{
+    const char *message = input->ctx ? loom_ctx_last_error_msg(input->ctx) : "out of memory";
+    if (!message)
+        message = "the library failed and gave no cause";
+    const size_t length = strlen(input->name);
+    if (strncmp(message, input->name, length) == 0 && message[length] == ':')
+        fprintf(input->messages, "%s\n", message);
+    else
+        report(input, ERROR, "%s", message);
+}
+
+char *translate(const struct arguments *arguments, const char *path, FILE *messages)
+{
+    struct input input = {.arguments = arguments,
+                          .name = is_standard_input(path) ? "<stdin>" : path,
+                          .messages = messages,
+                          .ctx = loom_ctx_alloc()};
+    loom_ast_node *ast = NULL;
+    char *text = NULL;
+    if (input.ctx && configure(input.ctx, arguments) == loom_stat_ok &&
+        read_schedule(&input, path) && (!arguments->validate || is_valid(&input)))
+        ast = generate(&input);
+    if (loom_ast_node_foreach_descendant_top_down(ast, warn_if_endless, &input) == loom_stat_ok)
+        text = print(&input, ast);
+    if (!text && !input.refused)
+        report_library_error(&input);
+    loom_ast_node_free(ast);
+    loom_schedule_free(input.tree);
+    loom_union_map_free(input.map);
+    loom_union_map_free(input.options);
+    loom_set_free(input.context);
+    loom_ctx_free(input.ctx);
+    return text;
+}

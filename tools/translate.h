@@ -1,0 +1,10 @@
+/* From one input file to its output. */
+#ifndef LOOM_TOOLS_TRANSLATE_H
+#define LOOM_TOOLS_TRANSLATE_H
+
+#include "arguments.h"
+
+/* Returns the output, for free(), or NULL after an error. Errors and warnings go to messages. */
+char *translate(const struct arguments *arguments, const char *path, FILE *messages);
+
+#endif
