@@ -147,6 +147,12 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     const struct conj *facts = conj_intersect(ctx, conj, context);
     if (facts->is_false)
         return facts;
+    /* An equality that takes a bound from each must be kept, or it would prove its own half. */
+    for (size_t i = 0; context->n > 0 && facts->has_lattice && i < facts->n; i++) {
+        const struct con fact = facts->cons[i];
+        if (fact.modulus == CON_EQ && !conj_states(context, fact) && !conj_states(conj, fact))
+            conj = conj_add(ctx, conj, fact);
+    }
     struct con *cons = copy_cons(ctx, conj);
     bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
