@@ -95,6 +95,12 @@ loom_id *param_id(loom_ctx *ctx, const struct var *var)
     return ctx->registry->param_ids[var->level - LEVEL_PARAM];
 }
 
+const char *param_name(loom_ctx *ctx, const struct var *var)
+{
+    const char *name = loom_id_get_name(param_id(ctx, var));
+    return name ? name : "";
+}
+
 size_t param_count(loom_ctx *ctx)
 {
     return ctx->registry ? ctx->registry->n_params : 0;
@@ -255,4 +261,15 @@ const struct set *function_domain(loom_ctx *ctx, const struct function *function
     for (size_t i = 1; i < function->n; i++)
         domain = set_union(ctx, domain, function->pieces[i].domain);
     return domain;
+}
+
+const struct set *function_graph(loom_ctx *ctx, const struct function *function, struct aff value)
+{
+    const struct set *graph = set_empty(ctx);
+    for (size_t i = 0; i < function->n; i++) {
+        const struct piece *piece = &function->pieces[i];
+        const struct set *equal = set_from_con(ctx, con_eq(aff_sub(ctx, value, piece->value)));
+        graph = set_union(ctx, graph, set_intersect(ctx, piece->domain, equal));
+    }
+    return graph;
 }

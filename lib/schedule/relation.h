@@ -34,6 +34,8 @@ const char *tuple_name(const struct tuple *tuple);
 /* Parameters get their levels in order of first use. The store keeps a reference to the id. */
 const struct var *param_var(loom_ctx *ctx, loom_id *id);
 loom_id *param_id(loom_ctx *ctx, const struct var *var);
+/* For messages; "" if it has none. */
+const char *param_name(loom_ctx *ctx, const struct var *var);
 /* The parameters so far are at levels LEVEL_PARAM + k, for k below this. */
 size_t param_count(loom_ctx *ctx);
 
@@ -120,6 +122,8 @@ struct function {
 
 /* Where the function is defined. */
 const struct set *function_domain(loom_ctx *ctx, const struct function *function);
+/* Where it is defined and equal to value. */
+const struct set *function_graph(loom_ctx *ctx, const struct function *function, struct aff value);
 
 struct mapping_part {
     const struct tuple *in;           /* NULL for functions of the parameters alone */

@@ -59,6 +59,14 @@ const struct tree *tree_above(loom_ctx *ctx, struct tree node, const struct tree
     return tree_make(ctx, node);
 }
 
+const struct function *member_function(const struct member *member, const struct tuple *in)
+{
+    for (size_t i = 0; i < member->n_functions; i++)
+        if (member->functions[i].in == in)
+            return &member->functions[i];
+    return NULL;
+}
+
 struct band *band_from_mapping(loom_ctx *ctx, const struct mapping *mapping,
                                struct member **members)
 {
@@ -116,11 +124,10 @@ static void check_params(loom_ctx *ctx, const struct tree *node, const bool *dec
         const struct var *var = params.vars[i];
         if (declared[var->level - LEVEL_PARAM] || !node_involves(node, var))
             continue;
-        const char *name = loom_id_get_name(param_id(ctx, var));
         place_fail(ctx, node->place,
                    "the %s uses the parameter '%s', which neither the domain nor a context "
                    "above declares",
-                   tree_kind_name(node->kind), name ? name : "");
+                   tree_kind_name(node->kind), param_name(ctx, var));
     }
 }
 

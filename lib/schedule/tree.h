@@ -32,6 +32,9 @@ struct member {
     bool coincident;
 };
 
+/* NULL if it has none for in. */
+const struct function *member_function(const struct member *member, const struct tuple *in);
+
 struct band {
     size_t n;
     const struct member *members;

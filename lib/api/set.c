@@ -1,0 +1,345 @@
+/* The public operations on sets, relations and functions. */
+#include "api/handles.h"
+#include "schedule/algebra.h"
+#include "schedule/mapping.h"
+#include "text/write_set.h"
+
+/* One reference to a set or a relation. Both fields are NULL after a failed call. */
+struct held {
+    loom_ctx *ctx;
+    const struct relation *relation;
+};
+
+static struct held held_set(const loom_set *set)
+{
+    return set ? (struct held){set->ctx, set->relation} : (struct held){0};
+}
+
+static struct held held_map(const loom_union_map *map)
+{
+    return map ? (struct held){map->ctx, map->relation} : (struct held){0};
+}
+
+enum result { GIVES_SET, GIVES_MAP };
+
+struct operation {
+    enum result result;
+    relation_unary *unary;
+    relation_binary *binary;
+    const struct relation *a, *b;
+};
+
+static void *operate(loom_ctx *ctx, const void *args)
+{
+    const struct operation *op = args;
+    const struct relation *relation =
+        op->unary ? op->unary(ctx, op->a) : op->binary(ctx, op->a, op->b);
+    if (op->result == GIVES_MAP)
+        return wrap_union_map(ctx, relation);
+    return wrap_set(ctx, relation);
+}
+
+static void release(struct held held)
+{
+    if (held.ctx)
+        ctx_handle_closed(held.ctx);
+}
+
+/* Both take their arguments. */
+static void *unary(enum result result, relation_unary *function, struct held a)
+{
+    const struct operation op = {.result = result, .unary = function, .a = a.relation};
+    void *handle = handle_call(a.ctx, operate, &op);
+    release(a);
+    return handle;
+}
+
+static void *binary(enum result result, relation_binary *function, struct held a, struct held b)
+{
+    const struct operation op = {result, NULL, function, a.relation, b.relation};
+    void *handle = handle_call(handle_shared_ctx(a.ctx, b.ctx), operate, &op);
+    release(a);
+    release(b);
+    return handle;
+}
+
+typedef bool predicate(loom_ctx *ctx, const void *a, const void *b);
+
+struct question {
+    predicate *holds;
+    const void *a, *b;
+    bool answer;
+};
+
+static void answer(loom_ctx *ctx, void *data)
+{
+    struct question *question = data;
+    question->answer = question->holds(ctx, question->a, question->b);
+}
+
+static loom_bool ask(loom_ctx *ctx, predicate *holds, const void *a, const void *b)
+{
+    struct question question = {holds, a, b, false};
+    if (!ctx || !ctx_try(ctx, answer, &question))
+        return loom_bool_error;
+    return question.answer ? loom_bool_true : loom_bool_false;
+}
+
+static loom_bool compare(predicate *holds, struct held a, struct held b)
+{
+    return ask(handle_shared_ctx(a.ctx, b.ctx), holds, a.relation, b.relation);
+}
+
+static bool is_empty(loom_ctx *ctx, const void *a, const void *b)
+{
+    (void)b;
+    return relation_is_empty(ctx, a);
+}
+
+static bool is_subset(loom_ctx *ctx, const void *a, const void *b)
+{
+    return relation_is_subset(ctx, a, b);
+}
+
+static bool is_equal(loom_ctx *ctx, const void *a, const void *b)
+{
+    return relation_is_equal(ctx, a, b);
+}
+
+char *loom_set_to_str(loom_set *set)
+{
+    return set ? write_to_text(set->ctx, write_relation, set->relation) : NULL;
+}
+
+char *loom_union_map_to_str(loom_union_map *map)
+{
+    return map ? write_to_text(map->ctx, write_relation, map->relation) : NULL;
+}
+
+char *loom_pw_aff_to_str(loom_pw_aff *function)
+{
+    return function ? write_to_text(function->ctx, write_mapping, function->mapping) : NULL;
+}
+
+loom_set *loom_set_union(loom_set *a, loom_set *b)
+{
+    return binary(GIVES_SET, relation_union, held_set(a), held_set(b));
+}
+
+loom_set *loom_set_intersect(loom_set *a, loom_set *b)
+{
+    return binary(GIVES_SET, relation_intersect, held_set(a), held_set(b));
+}
+
+loom_set *loom_set_subtract(loom_set *a, loom_set *b)
+{
+    return binary(GIVES_SET, relation_subtract, held_set(a), held_set(b));
+}
+
+loom_set *loom_set_apply(loom_set *set, loom_union_map *map)
+{
+    return binary(GIVES_SET, relation_compose, held_set(set), held_map(map));
+}
+
+loom_set *loom_set_params(loom_set *set)
+{
+    return unary(GIVES_SET, relation_project_to_params, held_set(set));
+}
+
+loom_set *loom_set_coalesce(loom_set *set)
+{
+    return unary(GIVES_SET, relation_simplify, held_set(set));
+}
+
+loom_union_map *loom_set_unwrap(loom_set *set)
+{
+    return unary(GIVES_MAP, relation_unwrap, held_set(set));
+}
+
+loom_union_map *loom_union_map_union(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_union, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_intersect(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_intersect, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_subtract(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_subtract, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_intersect_domain(loom_union_map *map, loom_set *set)
+{
+    return binary(GIVES_MAP, relation_intersect_domain, held_map(map), held_set(set));
+}
+
+loom_union_map *loom_union_map_intersect_range(loom_union_map *map, loom_set *set)
+{
+    return binary(GIVES_MAP, relation_intersect_range, held_map(map), held_set(set));
+}
+
+loom_union_map *loom_union_map_apply_range(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_compose, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_reverse(loom_union_map *map)
+{
+    return unary(GIVES_MAP, relation_reverse, held_map(map));
+}
+
+loom_union_map *loom_union_map_coalesce(loom_union_map *map)
+{
+    return unary(GIVES_MAP, relation_simplify, held_map(map));
+}
+
+loom_set *loom_union_map_domain(loom_union_map *map)
+{
+    return unary(GIVES_SET, relation_domain, held_map(map));
+}
+
+loom_set *loom_union_map_range(loom_union_map *map)
+{
+    return unary(GIVES_SET, relation_range, held_map(map));
+}
+
+loom_set *loom_union_map_wrap(loom_union_map *map)
+{
+    return unary(GIVES_SET, relation_wrap, held_map(map));
+}
+
+loom_bool loom_set_is_empty(loom_set *set)
+{
+    return compare(is_empty, held_set(set), held_set(set));
+}
+
+loom_bool loom_set_is_subset(loom_set *a, loom_set *b)
+{
+    return compare(is_subset, held_set(a), held_set(b));
+}
+
+loom_bool loom_set_is_equal(loom_set *a, loom_set *b)
+{
+    return compare(is_equal, held_set(a), held_set(b));
+}
+
+loom_bool loom_union_map_is_empty(loom_union_map *map)
+{
+    return compare(is_empty, held_map(map), held_map(map));
+}
+
+loom_bool loom_union_map_is_subset(loom_union_map *a, loom_union_map *b)
+{
+    return compare(is_subset, held_map(a), held_map(b));
+}
+
+loom_bool loom_union_map_is_equal(loom_union_map *a, loom_union_map *b)
+{
+    return compare(is_equal, held_map(a), held_map(b));
+}
+
+struct function_call {
+    const loom_pw_aff *function;
+    const loom_pw_aff *outer;
+    const loom_set *set;
+    int position;
+};
+
+static void *graph(loom_ctx *ctx, const void *function)
+{
+    const struct relation *relation = mapping_graph(ctx, ((const loom_pw_aff *)function)->mapping);
+    for (size_t i = 0; i < relation->n; i++)
+        if (!relation->parts[i].in)
+            ctx_fail(ctx, loom_error_invalid, "a function of the parameters alone is no relation");
+    return wrap_union_map(ctx, relation);
+}
+
+loom_union_map *loom_union_map_from_pw_aff(loom_pw_aff *function)
+{
+    loom_union_map *map = handle_call(loom_pw_aff_get_ctx(function), graph, function);
+    loom_pw_aff_free(function);
+    return map;
+}
+
+static void *domain(loom_ctx *ctx, const void *function)
+{
+    return wrap_set(ctx, mapping_domain(ctx, ((const loom_pw_aff *)function)->mapping));
+}
+
+loom_set *loom_pw_aff_domain(loom_pw_aff *function)
+{
+    loom_set *set = handle_call(loom_pw_aff_get_ctx(function), domain, function);
+    loom_pw_aff_free(function);
+    return set;
+}
+
+static void *pull_back(loom_ctx *ctx, const void *args)
+{
+    const struct function_call *call = args;
+    const struct mapping *inner = call->function->mapping;
+    if (call->set)
+        return wrap_set(ctx, mapping_preimage(ctx, call->set->relation, inner));
+    return wrap_pw_aff(ctx, mapping_pullback(ctx, call->outer->mapping, inner));
+}
+
+loom_set *loom_set_pullback(loom_set *set, loom_pw_aff *function)
+{
+    loom_ctx *ctx = handle_shared_ctx(loom_set_get_ctx(set), loom_pw_aff_get_ctx(function));
+    loom_set *result =
+        handle_call(ctx, pull_back, &(struct function_call){.function = function, .set = set});
+    loom_set_free(set);
+    loom_pw_aff_free(function);
+    return result;
+}
+
+loom_pw_aff *loom_pw_aff_pullback(loom_pw_aff *function, loom_pw_aff *inner)
+{
+    loom_ctx *ctx = handle_shared_ctx(loom_pw_aff_get_ctx(function), loom_pw_aff_get_ctx(inner));
+    loom_pw_aff *result =
+        handle_call(ctx, pull_back, &(struct function_call){.function = inner, .outer = function});
+    loom_pw_aff_free(function);
+    loom_pw_aff_free(inner);
+    return result;
+}
+
+loom_size loom_pw_aff_size(loom_pw_aff *function)
+{
+    return function ? (loom_size)function->mapping->out->n : -1;
+}
+
+static void *member(loom_ctx *ctx, const void *args)
+{
+    const struct function_call *call = args;
+    const struct mapping *mapping = call->function->mapping;
+    if (call->position < 0 || (size_t)call->position >= mapping->out->n)
+        ctx_fail(ctx, loom_error_invalid, "the function has no coordinate %d", call->position);
+    return wrap_pw_aff(ctx, mapping_member(ctx, mapping, (size_t)call->position));
+}
+
+loom_pw_aff *loom_pw_aff_get_at(loom_pw_aff *function, int position)
+{
+    return handle_call(loom_pw_aff_get_ctx(function), member,
+                       &(struct function_call){.function = function, .position = position});
+}
+
+static bool is_same_function(loom_ctx *ctx, const void *first, const void *second)
+{
+    const struct mapping *a = ((const loom_pw_aff *)first)->mapping;
+    const struct mapping *b = ((const loom_pw_aff *)second)->mapping;
+    if (a->out != b->out)
+        return false;
+    for (size_t k = 0; k < a->out->n; k++)
+        if (!relation_is_equal(ctx, mapping_graph(ctx, mapping_member(ctx, a, k)),
+                               mapping_graph(ctx, mapping_member(ctx, b, k))))
+            return false;
+    return a->out->n || relation_is_equal(ctx, mapping_graph(ctx, a), mapping_graph(ctx, b));
+}
+
+loom_bool loom_pw_aff_is_equal(loom_pw_aff *a, loom_pw_aff *b)
+{
+    return ask(handle_shared_ctx(loom_pw_aff_get_ctx(a), loom_pw_aff_get_ctx(b)), is_same_function,
+               a, b);
+}

@@ -1,0 +1,36 @@
+/* Exact operations on whole relations and sets. Results declare the parameters of all arguments. */
+#ifndef LOOM_SCHEDULE_ALGEBRA_H
+#define LOOM_SCHEDULE_ALGEBRA_H
+
+#include "schedule/relation.h"
+
+/* Exchanges the first a locals with the b that follow them. */
+const struct set *locals_swap(loom_ctx *ctx, const struct set *set, size_t a, size_t b);
+/* Moves every local up by distance. */
+const struct set *locals_raise(loom_ctx *ctx, const struct set *set, size_t distance);
+
+typedef const struct relation *relation_unary(loom_ctx *ctx, const struct relation *a);
+typedef const struct relation *relation_binary(loom_ctx *ctx, const struct relation *a,
+                                               const struct relation *b);
+
+relation_binary relation_union;
+/* A set of parameter values meets, or is taken from, every part. */
+relation_binary relation_intersect, relation_subtract;
+/* a is a relation, and b a set. */
+relation_binary relation_intersect_domain, relation_intersect_range;
+/* First a, which may be a set, then the relation b. */
+relation_binary relation_compose;
+
+/* Of a relation. */
+relation_unary relation_reverse, relation_domain, relation_range, relation_wrap;
+/* Of a set; parts that are not nested are dropped. */
+relation_unary relation_unwrap;
+/* The parameter values for which there is a point. */
+relation_unary relation_project_to_params;
+relation_unary relation_simplify;
+
+bool relation_is_empty(loom_ctx *ctx, const struct relation *a);
+bool relation_is_subset(loom_ctx *ctx, const struct relation *a, const struct relation *b);
+bool relation_is_equal(loom_ctx *ctx, const struct relation *a, const struct relation *b);
+
+#endif

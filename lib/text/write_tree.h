@@ -1,0 +1,10 @@
+/* Writing schedule trees in block YAML that both we and isl read. */
+#ifndef LOOM_TEXT_WRITE_TREE_H
+#define LOOM_TEXT_WRITE_TREE_H
+
+#include "text/write_set.h"
+
+/* Of a struct tree. */
+text_writer write_tree;
+
+#endif
