@@ -70,9 +70,9 @@ class Driver(unittest.TestCase):
             for call in [f"Cell({i}, {d - i})" for i in range(3) if 0 <= d - i < 4] + [f"Save({d})"] * (d % 3 == 0)])
 
     def test_program_takes_any_names_and_arities(self):
-        text = ("[min, EOF, unused] -> { printf[] -> [0, 0]; [i] -> [1, i] : min <= i <= EOF; [] -> [2, 0];"
+        text = ("[int, EOF, unused] -> { printf[] -> [0, 0]; [i] -> [1, i] : int <= i <= EOF; [] -> [2, 0];"
                 " for[1, 2, 3] -> [3, 0]; printf[5000000000] -> [4, 0] }")
-        self.assertEqual(self.instances("-pmin=-1", "--param", "EOF=0", "-punused=1", text=text),
+        self.assertEqual(self.instances("-pint=-1", "--param", "EOF=0", "-punused=1", text=text),
                          ["printf()", "(-1)", "(0)", "()", "for(1, 2, 3)", "printf(5000000000)"])
 
     def test_program_checks_parameters(self):
