@@ -16,8 +16,7 @@ enum { EXAMPLE_BYTES = 400 };
 struct path {
     const struct path *parent;
     const struct tree *node;
-    size_t depth;        /* band members above node */
-    bool has_new_params; /* a context at or above node introduces some */
+    size_t depth; /* band members above node */
 };
 
 /* Those that may have instances at a node. */
@@ -214,7 +213,18 @@ static void check_band(loom_ctx *ctx, const struct path *path, const struct stat
     }
 }
 
-/* The filters must share out the instances. */
+static bool uses_new_params(loom_ctx *ctx, const struct path *path, const struct set *set)
+{
+    while (path->parent)
+        path = path->parent;
+    const struct params root = relation_params(path->node->relation);
+    return params_add_set(ctx, root, set).n > root.n;
+}
+
+/*
+ * The filters must share out the instances. Those that use a parameter that a context introduces
+ * pick the instances of one block or thread, and so may leave others out.
+ */
 static void check_filters(loom_ctx *ctx, const struct path *path, const struct statements *live,
                           const struct tree *const *filters, size_t n)
 {
@@ -237,6 +247,8 @@ static void check_filters(loom_ctx *ctx, const struct path *path, const struct s
             covered[s] = set_union(ctx, covered[s], part->set);
         }
     for (size_t s = 0; s < live->n; s++) {
+        if (set_is_plain_universe(covered[s]) || uses_new_params(ctx, path, covered[s]))
+            continue;
         const char *lost = find_uncovered(ctx, path, live->at[s], covered[s]);
         if (lost)
             place_fail(ctx, path->node->place,
@@ -265,29 +277,17 @@ static struct statements statements_below(loom_ctx *ctx, const struct tree *node
     return below;
 }
 
-static bool introduces_params(loom_ctx *ctx, const struct path *path)
-{
-    const struct params own = relation_params(path->node->relation);
-    while (path->parent)
-        path = path->parent;
-    const struct params root = relation_params(path->node->relation);
-    return params_merge(ctx, root, own).n > root.n;
-}
-
 /* Kept out of the recursion, whose frames should stay small. */
-__attribute__((noinline)) static void check_node(loom_ctx *ctx, struct path *path,
+__attribute__((noinline)) static void check_node(loom_ctx *ctx, const struct path *path,
                                                  const struct statements *live)
 {
     const struct tree *node = path->node;
-    if (node->kind == TREE_CONTEXT)
-        path->has_new_params = path->has_new_params || introduces_params(ctx, path);
     if (node->kind == TREE_BAND)
         check_band(ctx, path, live);
     if (node->kind == TREE_SEQUENCE || node->kind == TREE_SET)
         check_filters(ctx, path, live, node->children, node->n_children);
-    /* Below new parameters, a lone filter picks the instances of one block or thread. */
-    if (node->kind == TREE_FILTER && !path->has_new_params &&
-        path->parent->node->kind != TREE_SEQUENCE && path->parent->node->kind != TREE_SET)
+    if (node->kind == TREE_FILTER && path->parent->node->kind != TREE_SEQUENCE &&
+        path->parent->node->kind != TREE_SET)
         check_filters(ctx, path, live, &node, 1);
 }
 
@@ -299,7 +299,7 @@ static void walk(loom_ctx *ctx, struct path path, const struct statements *live)
     const struct statements below = statements_below(ctx, node, live);
     const size_t depth = path.depth + (node->band ? node->band->n : 0);
     for (size_t i = 0; i < node->n_children; i++)
-        walk(ctx, (struct path){&path, node->children[i], depth, path.has_new_params}, &below);
+        walk(ctx, (struct path){&path, node->children[i], depth}, &below);
     arena_release(&ctx->scratch, mark);
 }
 
@@ -340,15 +340,5 @@ void validate_map(loom_ctx *ctx, const struct relation *map, const struct relati
                        "unknown option '%s' of dimension %zu; the options are atomic[k], "
                        "unroll[k], separate[k] and separation_class[[k] -> [class]]",
                        tuple_name(option->out), option->out->n);
-        bool applies = map->n == 0;
-        for (size_t j = 0; !applies && j < map->n; j++)
-            applies = map->parts[j].out == option->in || map->parts[j].out->range == option->in;
-        if (!applies)
-            place_fail(ctx, options->place,
-                       "the option '%s' is for points '%s' of dimension %zu, but the schedule has "
-                       "none: the statement '%s' goes to '%s' of dimension %zu",
-                       tuple_name(option->out), tuple_name(option->in), option->in->n,
-                       tuple_name(map->parts[0].in), tuple_name(map->parts[0].out),
-                       map->parts[0].out->n);
     }
 }
