@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness.h"
+#include "random_input.h"
 #include "verify.h"
 
 enum { BATCHES = 8 };
@@ -83,4 +84,13 @@ TEST_RANGE(only_invalid_inputs_are_refused, 0, BATCHES)
 TEST_RANGE(code_agrees_with_enumeration, 0, BATCHES)
 {
     each_input(_i, check_code);
+}
+
+TEST(random_inputs_are_not_refused)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        char *text = random_input(seed);
+        ck_assert_msg(verdict("random", text) == loom_error_none, "seed %d", (int)seed);
+        free(text);
+    }
 }

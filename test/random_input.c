@@ -299,7 +299,7 @@ static const char *map_statement(struct draw *d, const struct scope *scope, int 
     struct member other[MAX_MEMBERS];
     const int kind = between(d, 0, 99);
 
-    if (kind < 4) {
+    if (kind < 5 && s > 0) {
         const int n_other = between(d, 0, 2);
         random_members(d, scope, other, n_other);
         return map_piece(d, scope, s, "T", other, n_other, domain);
@@ -309,7 +309,7 @@ static const char *map_statement(struct draw *d, const struct scope *scope, int 
 
     for (int i = 0; i < n; i++)
         members[i].is_short = false;
-    if (kind < 8) {
+    if (kind < 9) {
         const int i = between(d, 0, n - 1);
         const char *value = members[i].values[s], *values = "";
         for (int j = 0; j < n; j++)
@@ -320,7 +320,7 @@ static const char *map_statement(struct draw *d, const struct scope *scope, int 
     }
     random_members(d, scope, other, n);
     const char *split = random_condition(d, &statement->dims, &scope->params);
-    const char *first = kind < 11 ? domain : TEXT(d, "%s and %s", domain, split);
+    const char *first = kind < 12 ? domain : TEXT(d, "%s and %s", domain, split);
     return TEXT(d, "%s;\n  %s", map_piece(d, scope, s, "", members, n, first),
                 map_piece(d, scope, s, "", other, n, TEXT(d, "%s and not (%s)", domain, split)));
 }

@@ -178,7 +178,7 @@ static const char *random_children(struct draw *d, const struct scope *scope, in
     return node;
 }
 
-/* With an owner, the instances are dealt out in turn, as to the threads of a GPU. */
+/* Keeps all instances, or with an owner deals them out in turn, as to the threads of a GPU. */
 static const char *random_filter(struct draw *d, const struct scope *scope, int fuel,
                                  const char *owner, int n_owners)
 {
@@ -187,11 +187,13 @@ static const char *random_filter(struct draw *d, const struct scope *scope, int 
         const struct statement *statement = &scope->live[s];
         const char *condition = "true";
 
-        if (owner)
-            condition = TEXT(d, "(%s - %s) mod %d = 0",
-                             random_expr(d, &statement->dims, &(struct names){0}), owner, n_owners);
-        else if (chance(d, 60))
-            condition = random_condition(d, &statement->dims, &scope->params);
+        if (owner) {
+            const char *value = random_expr(d, &statement->dims, &(struct names){0});
+            condition = TEXT(d, "(%s - %s) mod %d = 0", value, owner, n_owners);
+        } else if (chance(d, 60)) {
+            const char *split = random_condition(d, &statement->dims, &scope->params);
+            condition = TEXT(d, "%s or not (%s)", split, split);
+        }
         filter = also(d, filter, TEXT(d, "%s : %s", tuple(d, statement), condition));
     }
     return above(d, entry(d, scope, "filter", filter), random_node(d, scope, fuel));
