@@ -35,6 +35,11 @@ const struct var *var_at(loom_ctx *ctx, uint32_t level)
     return list->at[level - first];
 }
 
+size_t var_count_dims(loom_ctx *ctx)
+{
+    return pool_of(ctx)->plain[1].n;
+}
+
 static const struct var *var_floor(loom_ctx *ctx, struct aff numerator, num divisor)
 {
     struct table *floors = &pool_of(ctx)->floors;

@@ -50,6 +50,8 @@ struct form {
 
 /* A plain variable. */
 const struct var *var_at(loom_ctx *ctx, uint32_t level);
+/* No dimension from this one on has been used yet. */
+size_t var_count_dims(loom_ctx *ctx);
 /* Whether var is target or a floor that contains it. */
 bool var_involves(const struct var *var, const struct var *target);
 

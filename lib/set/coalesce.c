@@ -209,11 +209,7 @@ static const struct conj *widen(loom_ctx *ctx, conj_list parts, size_t part, siz
                                 const struct conj *context)
 {
     const struct conj *conj = parts.at[part];
-    con_list others = {0};
-    for (size_t i = 0; i < conj->n; i++)
-        if (i != position)
-            LIST_PUSH(ctx, others, conj->cons[i]);
-    const struct conj *wider = conj_from_normal(ctx, others.at, others.n);
+    const struct conj *wider = conj_without(ctx, conj, position);
     const struct conj *facts = conj_intersect(ctx, wider, context);
     struct con opposites[2];
     for (size_t i = con_negate(ctx, conj->cons[position], opposites); i-- > 0;) {

@@ -305,6 +305,31 @@ bool conj_involves(const struct conj *conj, const struct var *var)
     return false;
 }
 
+const struct conj *conj_without(loom_ctx *ctx, const struct conj *conj, size_t position)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct con *cons = SCRATCH(ctx, struct con, conj->n);
+    for (size_t i = 0; i + 1 < conj->n; i++)
+        cons[i] = conj->cons[i + (i >= position)];
+    conj = intern(ctx, cons, conj->n - 1);
+    arena_release(&ctx->scratch, mark);
+    return conj;
+}
+
+const struct con *conj_lattice_at(const struct conj *conj, uint32_t level)
+{
+    const struct con *found = NULL;
+    for (size_t i = conj->has_lattice ? conj->n : 0; i-- > 0;) {
+        const struct con *con = &conj->cons[i];
+        if (con->aff.form->level < level)
+            break;
+        if (con->aff.form->level == level && con->modulus != CON_GE &&
+            form_top(con->aff.form).var->divisor == 0 && (!found || con->modulus == CON_EQ))
+            found = con;
+    }
+    return found;
+}
+
 static size_t count_outside(const struct conj *conj, uint32_t level)
 {
     size_t n = conj->n;

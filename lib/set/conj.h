@@ -62,6 +62,12 @@ const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con c
 const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b);
 const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst);
 bool conj_involves(const struct conj *conj, const struct var *var);
+const struct conj *conj_without(loom_ctx *ctx, const struct conj *conj, size_t position);
+/*
+ * The equality, or else the congruence, that has the plain variable at level as its innermost
+ * one. NULL if there is none.
+ */
+const struct con *conj_lattice_at(const struct conj *conj, uint32_t level);
 /* The constraints with levels below level, and the others. */
 const struct conj *conj_outside(loom_ctx *ctx, const struct conj *conj, uint32_t level);
 const struct conj *conj_inside(loom_ctx *ctx, const struct conj *conj, uint32_t level);

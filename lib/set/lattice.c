@@ -1,5 +1,23 @@
 #include "set/lattice.h"
 
+#include "set/pool.h"
+
+const struct conj *lattice_of(loom_ctx *ctx, const struct conj *conj)
+{
+    if (!conj->has_lattice)
+        return conj_universe(ctx);
+    if (!conj->notes->lattice) {
+        const struct arena_mark mark = arena_mark(&ctx->scratch);
+        con_list cons = {0};
+        for (size_t i = 0; i < conj->n; i++)
+            if (conj->cons[i].modulus != CON_GE)
+                LIST_PUSH(ctx, cons, conj->cons[i]);
+        conj->notes->lattice = conj_from_normal(ctx, cons.at, cons.n);
+        arena_release(&ctx->scratch, mark);
+    }
+    return conj->notes->lattice;
+}
+
 /* The strongest equality or congruence that can cancel term, as its innermost one. */
 static const struct con *find_pivot(loom_ctx *ctx, const struct conj *conj, struct term term)
 {

@@ -9,6 +9,9 @@ struct residue {
     num modulus, value;
 };
 
+/* The equalities and congruences alone. */
+const struct conj *lattice_of(loom_ctx *ctx, const struct conj *conj);
+
 /* True on conj, though the modulus may not be the largest possible. */
 struct residue lattice_residue(loom_ctx *ctx, const struct conj *conj, struct aff aff);
 

@@ -11,7 +11,7 @@ static struct conj *plain_conj(loom_ctx *ctx, uint32_t n)
 {
     struct conj *conj = arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof(struct con));
     *conj = (struct conj){.n = n, .notes = STORE(ctx, struct conj_notes, 1)};
-    *conj->notes = (struct conj_notes){.simplified = conj, .irredundant = conj};
+    *conj->notes = (struct conj_notes){.simplified = conj};
     return conj;
 }
 

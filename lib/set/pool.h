@@ -29,7 +29,7 @@ struct column {
 
 /* What has been found out about a conjunction. */
 struct conj_notes {
-    const struct conj *simplified, *irredundant;
+    const struct conj *simplified, *lattice;
     const struct set *as_set;
     uint8_t verdict; /* an enum verdict */
     bool gave_up;

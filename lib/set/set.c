@@ -154,6 +154,16 @@ const struct set *set_subtract(loom_ctx *ctx, const struct set *a, const struct 
     return set_subtract_in(ctx, a, b, conj_universe(ctx));
 }
 
+const struct set *set_disjoint(loom_ctx *ctx, const struct set *set, const struct conj *context)
+{
+    const struct set *result = set_make(ctx, set->parts, set->n > 0);
+    for (size_t i = 1; i < set->n; i++)
+        result = set_union(ctx, result,
+                           set_subtract_in(ctx, set_from_conj(ctx, set->parts[i]),
+                                           set_make(ctx, set->parts, i), context));
+    return result;
+}
+
 const struct set *set_complement(loom_ctx *ctx, const struct set *set)
 {
     return set_subtract(ctx, set_universe(ctx), set);
@@ -189,6 +199,14 @@ bool set_involves(const struct set *set, const struct var *var)
 {
     for (size_t i = 0; i < set->n; i++)
         if (conj_involves(set->parts[i], var))
+            return true;
+    return false;
+}
+
+bool set_has_floors(const struct set *set)
+{
+    for (size_t i = 0; i < set->n; i++)
+        if (set->parts[i]->floored)
             return true;
     return false;
 }

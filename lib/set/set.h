@@ -31,12 +31,15 @@ const struct set *set_subtract_in(loom_ctx *ctx, const struct set *a, const stru
 /* Likewise for conjunctions; appends the parts of the difference. */
 void conj_subtract(loom_ctx *ctx, const struct conj *a, const struct conj *b,
                    const struct conj *context, conj_list *parts);
+/* The same points wherever the context holds, in disjoint parts. Earlier parts stay whole. */
+const struct set *set_disjoint(loom_ctx *ctx, const struct set *set, const struct conj *context);
 const struct set *set_complement(loom_ctx *ctx, const struct set *set);
 const struct set *set_substitute(loom_ctx *ctx, const struct set *set, struct subst subst);
 
 bool set_is_empty(loom_ctx *ctx, const struct set *set);
 bool set_is_subset(loom_ctx *ctx, const struct set *a, const struct set *b);
 bool set_involves(const struct set *set, const struct var *var);
+bool set_has_floors(const struct set *set);
 /* The level of the innermost variable. */
 uint32_t set_level(const struct set *set);
 

@@ -124,19 +124,15 @@ static struct con drop_small_terms(loom_ctx *ctx, struct con con, const struct c
     return con;
 }
 
-static struct con tighten(loom_ctx *ctx, struct con con, const struct conj *facts)
+static struct con use_lattice(loom_ctx *ctx, struct con con, const struct conj *lattice)
 {
-    if (facts->has_lattice)
-        con = drop_exact_floors(ctx, con, facts);
+    con = drop_exact_floors(ctx, con, lattice);
     if (con.modulus != CON_GE)
         return con;
-    if (facts->has_lattice) {
-        const struct residue residue = lattice_residue(ctx, facts, con.aff);
-        if (residue.modulus == 0)
-            return con_normalize(ctx, con_ge(aff_constant(ctx, residue.value)));
-        con.aff = aff_shift(ctx, con.aff, -residue.value);
-    }
-    return drop_small_terms(ctx, con, facts);
+    const struct residue residue = lattice_residue(ctx, lattice, con.aff);
+    if (residue.modulus == 0)
+        return con_normalize(ctx, con_ge(aff_constant(ctx, residue.value)));
+    return con_ge(aff_shift(ctx, con.aff, -residue.value));
 }
 
 static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
@@ -147,18 +143,17 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     const struct conj *facts = conj_intersect(ctx, conj, context);
     if (facts->is_false)
         return facts;
-    /* An equality that takes a bound from each must be kept, or it would prove its own half. */
-    for (size_t i = 0; context->n > 0 && facts->has_lattice && i < facts->n; i++) {
-        const struct con fact = facts->cons[i];
-        if (fact.modulus == CON_EQ && !conj_states(context, fact) && !conj_states(conj, fact))
-            conj = conj_add(ctx, conj, fact);
-    }
+    /* Not that of facts: an equality made of two inequalities would vouch for one of them. */
+    const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, conj), lattice_of(ctx, context));
     struct con *cons = copy_cons(ctx, conj);
     bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
         if (context->has_lattice)
             cons[i] = use_context(ctx, cons[i], context);
-        cons[i] = tighten(ctx, cons[i], facts);
+        if (lattice->has_lattice)
+            cons[i] = use_lattice(ctx, cons[i], lattice);
+        if (cons[i].modulus == CON_GE)
+            cons[i] = drop_small_terms(ctx, cons[i], facts);
         changed |= !con_equal(cons[i], conj->cons[i]);
     }
     return changed ? conj_from_normal(ctx, cons, conj->n) : conj;

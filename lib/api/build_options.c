@@ -1,0 +1,26 @@
+#include <polyloom/options.h>
+
+#include "base/ctx.h"
+
+#define DEFINE_OPTION(NAME, FIELD)                                                                 \
+    loom_stat loom_options_set_ast_build_##NAME(loom_ctx *ctx, int value)                          \
+    {                                                                                              \
+        if (!ctx)                                                                                  \
+            return loom_stat_error;                                                                \
+        ctx->options.FIELD = value != 0;                                                           \
+        return loom_stat_ok;                                                                       \
+    }                                                                                              \
+    int loom_options_get_ast_build_##NAME(loom_ctx *ctx)                                           \
+    {                                                                                              \
+        return ctx ? ctx->options.FIELD : -1;                                                      \
+    }
+
+DEFINE_OPTION(atomic_upper_bound, atomic_upper_bound)
+DEFINE_OPTION(prefer_pdiv, prefer_pdiv)
+DEFINE_OPTION(detect_min_max, detect_min_max)
+DEFINE_OPTION(exploit_nested_bounds, exploit_nested_bounds)
+DEFINE_OPTION(group_coscheduled, group_coscheduled)
+DEFINE_OPTION(separation_bounds, implicit_separation_bounds)
+DEFINE_OPTION(scale_strides, scale_strides)
+DEFINE_OPTION(allow_else, allow_else)
+DEFINE_OPTION(allow_or, allow_or)

@@ -1,0 +1,140 @@
+#include "gen/branches.h"
+
+#include "set/coalesce.h"
+#include "set/query.h"
+
+enum { MAX_PASSED = 6 };
+
+static struct plan *with_guard(loom_ctx *ctx, struct plan *plan, const struct set *guard)
+{
+    if (guard == plan->guard)
+        return plan;
+    struct plan *copy = SCRATCH(ctx, struct plan, 1);
+    *copy = *plan;
+    copy->guard = guard;
+    return copy;
+}
+
+static void prepare(loom_ctx *ctx, plan_list plans, struct facts facts, plan_list *out)
+{
+    for (size_t i = 0; i < plans.n; i++) {
+        struct plan *plan = plans.at[i];
+        const struct set *guard = facts_gist(ctx, facts, plan->guard);
+        if (plan->kind == PLAN_BLOCK && set_is_plain_universe(guard)) {
+            prepare(ctx, plan->children, facts, out);
+        } else if (guard->n > 1 && !ctx->options.allow_or) {
+            guard = set_disjoint(ctx, guard, facts.hull);
+            for (size_t p = 0; p < guard->n; p++)
+                LIST_PUSH(ctx, *out, with_guard(ctx, plan, set_from_conj(ctx, guard->parts[p])));
+        } else if (guard->n > 0) {
+            LIST_PUSH(ctx, *out, with_guard(ctx, plan, guard));
+        }
+    }
+}
+
+plan_list branches_prepare(loom_ctx *ctx, plan_list plans, struct facts facts)
+{
+    plan_list prepared = {0};
+    prepare(ctx, plans, facts, &prepared);
+    return prepared;
+}
+
+static bool needs(loom_ctx *ctx, const struct plan *plan, struct facts facts, struct con con)
+{
+    for (size_t i = 0; i < plan->guard->n; i++) {
+        const struct conj *part = plan->guard->parts[i];
+        if (part->n == 0 ||
+            (!conj_states(part, con) &&
+             !facts_imply(ctx, (struct facts){conj_intersect(ctx, facts.hull, part), facts.cases}, con)))
+            return false;
+    }
+    return true;
+}
+
+static bool needs_all(loom_ctx *ctx, const struct plan *plan, struct facts facts,
+                      const struct set *condition)
+{
+    if (set_is_plain_universe(plan->guard))
+        return false;
+    if (set_is_plain_equal(plan->guard, condition))
+        return true;
+    if (condition->n > 1)
+        return condition->n <= 4 && set_subtract_in(ctx, plan->guard, condition, facts.hull)->n == 0;
+    for (size_t i = 0; i < condition->parts[0]->n; i++)
+        if (!needs(ctx, plan, facts, condition->parts[0]->cons[i]))
+            return false;
+    return true;
+}
+
+static bool are_disjoint(loom_ctx *ctx, const struct set *a, const struct set *b, struct facts facts)
+{
+    for (size_t i = 0; i < a->n; i++)
+        for (size_t j = 0; j < b->n; j++)
+            if (a->parts[i]->n == 0 || b->parts[j]->n == 0 ||
+                !facts_exclude(ctx, facts, conj_intersect(ctx, a->parts[i], b->parts[j])))
+                return false;
+    return true;
+}
+
+/* The part of the first guard that the longest run of plans has in common. */
+static const struct set *choose_condition(loom_ctx *ctx, plan_list plans, struct facts facts)
+{
+    const struct set *first = plans.at[0]->guard;
+    if (plans.n == 1 || (first->n == 1 && first->parts[0]->n == 1))
+        return first;
+    const struct conj *shared = set_hull(ctx, first, facts.hull);
+    size_t run = 1;
+    for (; run < plans.n; run++) {
+        con_list kept = {0};
+        for (size_t i = 0; i < shared->n; i++)
+            if (needs(ctx, plans.at[run], facts, shared->cons[i]))
+                LIST_PUSH(ctx, kept, shared->cons[i]);
+        if (kept.n == 0)
+            break;
+        shared = conj_from_normal(ctx, kept.at, kept.n);
+    }
+    if (run == 1)
+        return first;
+    shared = facts_gist_conj(ctx, facts, shared);
+    return shared->n > 0 && !shared->is_false ? set_from_conj(ctx, shared) : first;
+}
+
+/* The plan as it stands in the true branch. Facts may fail to show that its guard is met. */
+static struct plan *inside(loom_ctx *ctx, struct plan *plan, const struct set *condition)
+{
+    if (set_is_plain_equal(plan->guard, condition))
+        return with_guard(ctx, plan, set_universe(ctx));
+    return plan;
+}
+
+struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, struct facts facts)
+{
+    struct branches branches = {
+        .condition = choose_condition(ctx, (plan_list){plans->at, window, window}, facts)};
+    LIST_PUSH(ctx, branches.when_true, inside(ctx, plans->at[0], branches.condition));
+    /* A plan may move ahead of those that never run together with it. */
+    struct plan *passed[MAX_PASSED];
+    size_t n_passed = 0;
+    size_t next = 1;
+    for (; next < window && n_passed < MAX_PASSED; next++) {
+        struct plan *plan = plans->at[next];
+        if (set_is_plain_universe(plan->guard))
+            break;
+        const bool is_true = needs_all(ctx, plan, facts, branches.condition);
+        bool is_taken = is_true || (ctx->options.allow_else &&
+                                    are_disjoint(ctx, plan->guard, branches.condition, facts));
+        for (size_t i = 0; i < n_passed && is_taken; i++)
+            is_taken = are_disjoint(ctx, plan->guard, passed[i]->guard, facts);
+        if (is_taken && is_true)
+            LIST_PUSH(ctx, branches.when_true, inside(ctx, plan, branches.condition));
+        else if (is_taken)
+            LIST_PUSH(ctx, branches.when_false, plan);
+        else
+            passed[n_passed++] = plan;
+    }
+    while (n_passed > 0)
+        plans->at[--next] = passed[--n_passed];
+    plans->at += next;
+    plans->n -= next;
+    return branches;
+}

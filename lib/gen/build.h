@@ -1,0 +1,50 @@
+/* The build: counted, and copied when a holder that shares it changes it. */
+#ifndef LOOM_GEN_BUILD_H
+#define LOOM_GEN_BUILD_H
+
+#include <polyloom/ast_build.h>
+
+#include "gen/scope.h"
+
+struct node_hook {
+    loom_ast_node *(*fn)(loom_ast_node *node, loom_ast_build *build, void *user);
+    void *user;
+};
+
+struct hooks {
+    struct node_hook at_each_domain, after_each_for, after_each_mark;
+    loom_id *(*before_each_for)(loom_ast_build *build, void *user);
+    loom_stat (*before_each_mark)(loom_id *mark, loom_ast_build *build, void *user);
+    loom_ast_node *(*create_leaf)(loom_ast_build *build, void *user);
+    void *before_each_for_user, *before_each_mark_user, *create_leaf_user;
+};
+
+/* All but the list of iterators is in the store, which each build keeps alive. */
+struct loom_ast_build {
+    loom_ctx *ctx;
+    size_t refs;
+    struct scope scope;         /* the generated set, and the loops with their strides and offsets */
+    const struct conj *domain;  /* also what is pending: assumed here, and enforced further in */
+    const struct instances *instances; /* those inside; only their part in domain runs */
+    size_t n_instances;
+    const struct relation *options; /* may be NULL */
+    loom_id_list *iterators;        /* may be NULL */
+    size_t first_iterator;          /* the depth that the first of them names */
+    struct hooks hooks;
+};
+
+/* Gives a build with the fields of model. NULL, with the error recorded, on failure. */
+loom_ast_build *build_clone(const loom_ast_build *model);
+/* Takes build, and gives one with no other holder. */
+loom_ast_build *build_own(loom_ast_build *build);
+
+/* The rest needs a boundary. */
+
+/* From the instances inside to the iterators of the loops around. */
+const struct relation *build_schedule(loom_ctx *ctx, const loom_ast_build *build);
+/* From those iterators to the instance. Fails unless the build is that of one call. */
+const struct mapping *build_instance(loom_ctx *ctx, const loom_ast_build *build);
+/* Whether a pair lies in one run of the innermost loop, in different iterations. Exact. */
+bool build_loop_carries(loom_ctx *ctx, const loom_ast_build *build, const struct relation *pairs);
+
+#endif

@@ -1,0 +1,143 @@
+#include "gen/condition.h"
+
+#include "gen/sum.h"
+#include "set/query.h"
+
+static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *scope, struct con con)
+{
+    const struct draft *modulus = draft_int(ctx, con.modulus);
+    for (num sign = 1; con.aff.constant != 0 && ctx->options.prefer_pdiv && sign >= -1; sign -= 2) {
+        const struct aff terms = aff_scale(ctx, (struct aff){con.aff.form, 0}, sign);
+        if (!conj_implies(ctx, scope->generated.hull, con_normalize(ctx, con_ge(terms))))
+            continue;
+        const struct draft *remainder =
+            draft_binary(ctx, loom_ast_expr_op_pdiv_r, draft_aff(ctx, scope, terms), modulus);
+        return draft_binary(ctx, loom_ast_expr_op_eq, remainder,
+                            draft_int(ctx, num_mod(ctx, -sign * con.aff.constant, con.modulus)));
+    }
+    con.aff.constant = num_centred_mod(ctx, con.aff.constant, con.modulus);
+    const struct draft *remainder =
+        draft_binary(ctx, loom_ast_expr_op_zdiv_r, draft_aff(ctx, scope, con.aff), modulus);
+    return draft_binary(ctx, loom_ast_expr_op_eq, remainder, draft_int(ctx, 0));
+}
+
+static const struct draft *draft_constraint(loom_ctx *ctx, struct scope scope, struct con con)
+{
+    if (con.modulus > 0)
+        return draft_congruence(ctx, &scope, con);
+    const struct sum sum = sum_from_aff(ctx, &scope, con.aff);
+    struct sum more = {0};
+    struct sum less = {0};
+    for (size_t i = 0; i < sum.terms.n; i++) {
+        const struct summand term = sum.terms.at[i];
+        struct sum *side = term.coef > 0 ? &more : &less;
+        LIST_PUSH(ctx, side->terms, {num_abs(term.coef), term.factor});
+    }
+    const bool has_both = more.terms.n > 0 && less.terms.n > 0;
+    const bool is_strict = con.modulus == CON_GE && has_both && sum.constant == -1;
+    if (more.terms.n == 0 || (has_both && sum.constant > 0))
+        more.constant = sum.constant;
+    else if (!is_strict)
+        less.constant = -sum.constant;
+
+    /* The innermost variable stands on the left, as in a loop's condition. */
+    const struct draft *high = sum_draft(ctx, more);
+    const struct draft *low = sum_draft(ctx, less);
+    const bool is_upper = sum.terms.n > 0 && sum.terms.at[sum.terms.n - 1].coef < 0;
+    enum loom_ast_expr_op_type op = loom_ast_expr_op_eq;
+    if (con.modulus == CON_GE && is_upper)
+        op = is_strict ? loom_ast_expr_op_lt : loom_ast_expr_op_le;
+    else if (con.modulus == CON_GE)
+        op = is_strict ? loom_ast_expr_op_gt : loom_ast_expr_op_ge;
+    return draft_binary(ctx, op, is_upper ? low : high, is_upper ? high : low);
+}
+
+/* Divisions come last, where the plain constraints may have settled their signs. */
+static const struct draft *draft_conj(loom_ctx *ctx, struct scope scope, const struct conj *conj)
+{
+    const struct draft *result = NULL;
+    con_list plain = {0};
+    for (size_t i = 0; i < conj->n; i++) {
+        const struct con con = conj->cons[i];
+        if (con.aff.form->floored || con.modulus > 0)
+            continue;
+        result = draft_binary(ctx, loom_ast_expr_op_and, result, draft_constraint(ctx, scope, con));
+        LIST_PUSH(ctx, plain, con);
+    }
+    if (plain.n == conj->n)
+        return result ? result : draft_int(ctx, 1);
+    scope.generated.hull =
+        conj_intersect(ctx, scope.generated.hull, conj_from_normal(ctx, plain.at, plain.n));
+    for (size_t i = 0; i < conj->n; i++)
+        if (conj->cons[i].aff.form->floored || conj->cons[i].modulus > 0)
+            result = draft_binary(ctx, loom_ast_expr_op_and, result,
+                                  draft_constraint(ctx, scope, conj->cons[i]));
+    return result;
+}
+
+static bool has_constraint(const struct conj *conj, struct con con, size_t *position)
+{
+    for (*position = 0; *position < conj->n; ++*position)
+        if (con_equal(conj->cons[*position], con))
+            return true;
+    return false;
+}
+
+/* The constraint that most parts have, if two have any. */
+static bool find_factor(const struct set *set, struct con *factor)
+{
+    size_t most = 1;
+    for (size_t p = 0; p < set->n && set->n <= 64; p++) {
+        for (size_t i = 0; i < set->parts[p]->n; i++) {
+            size_t count = 1;
+            size_t position = 0;
+            for (size_t other = p + 1; other < set->n; other++)
+                count += has_constraint(set->parts[other], set->parts[p]->cons[i], &position);
+            if (count > most) {
+                most = count;
+                *factor = set->parts[p]->cons[i];
+            }
+        }
+    }
+    return most > 1;
+}
+
+/* Balanced, so that a long list stays shallow. */
+static const struct draft *draft_any(loom_ctx *ctx, const struct scope *scope,
+                                     const struct conj *const *parts, size_t n)
+{
+    if (n == 1)
+        return draft_conj(ctx, *scope, parts[0]);
+    const size_t split = n <= 32 ? n - 1 : n / 2;
+    const struct draft *left = draft_any(ctx, scope, parts, split);
+    return draft_binary(ctx, loom_ast_expr_op_or, left, draft_any(ctx, scope, parts + split, n - split));
+}
+
+const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, const struct set *set)
+{
+    struct con factor;
+    if (set->n == 0)
+        return draft_int(ctx, 0);
+    if (!find_factor(set, &factor))
+        return draft_any(ctx, scope, set->parts, set->n);
+
+    conj_list with = {0};
+    conj_list without = {0};
+    for (size_t p = 0; p < set->n; p++) {
+        size_t position = 0;
+        if (has_constraint(set->parts[p], factor, &position))
+            LIST_PUSH(ctx, with, conj_without(ctx, set->parts[p], position));
+        else
+            LIST_PUSH(ctx, without, set->parts[p]);
+    }
+    struct scope inner = *scope;
+    inner.generated.hull = conj_add(ctx, scope->generated.hull, factor);
+    const struct set *rest = set_make(ctx, with.at, with.n);
+    const struct draft *result = draft_constraint(ctx, *scope, factor);
+    if (!set_is_plain_universe(rest))
+        result = draft_binary(ctx, loom_ast_expr_op_and, result, draft_condition(ctx, &inner, rest));
+    if (without.n == 0)
+        return result;
+    return draft_binary(ctx, loom_ast_expr_op_or, result,
+                        draft_condition(ctx, scope, set_make(ctx, without.at, without.n)));
+}

@@ -1,0 +1,128 @@
+#include "gen/facts.h"
+
+#include "set/coalesce.h"
+#include "set/lattice.h"
+#include "set/query.h"
+#include "set/simplify.h"
+
+enum { MAX_CASES = 8 };
+
+struct facts facts_add(loom_ctx *ctx, struct facts facts, const struct conj *conj)
+{
+    if (conj->n == 0)
+        return facts;
+    facts.hull = conj_intersect(ctx, facts.hull, conj);
+    if (conj->has_lattice)
+        facts.hull = lattice_triangulate(ctx, facts.hull);
+    if (!facts.cases)
+        return facts;
+
+    const struct conj *live[MAX_CASES];
+    size_t n = 0;
+    for (size_t i = 0; i < facts.cases->n; i++) {
+        if (conj_implies_all(ctx, facts.hull, facts.cases->parts[i]))
+            return (struct facts){facts.hull, NULL};
+        if (!conj_excludes(ctx, facts.hull, facts.cases->parts[i]))
+            live[n++] = facts.cases->parts[i];
+    }
+    if (n == facts.cases->n)
+        return facts;
+    return facts_add_set(ctx, (struct facts){facts.hull, NULL}, set_make(ctx, live, n));
+}
+
+struct facts facts_add_set(loom_ctx *ctx, struct facts facts, const struct set *set)
+{
+    facts = facts_add(ctx, facts, set_hull(ctx, set, facts.hull));
+    if (set->n <= 1 || set->n > MAX_CASES)
+        return facts;
+    if (facts.cases && facts.cases->n * set->n <= 2 * (size_t)MAX_CASES) {
+        const struct set *both = set_intersect(ctx, facts.cases, set);
+        if (both->n <= 1)
+            return facts_add_set(ctx, (struct facts){facts.hull, NULL}, both);
+        set = both->n <= MAX_CASES ? both : set;
+    }
+    facts.cases = set;
+    return facts;
+}
+
+struct facts facts_deny(loom_ctx *ctx, struct facts facts, const struct set *set)
+{
+    size_t cases = 1;
+    for (size_t i = 0; i < set->n && cases <= MAX_CASES; i++)
+        cases *= set->parts[i]->n;
+    if (cases > MAX_CASES)
+        return facts;
+    return facts_add_set(ctx, facts, set_subtract_in(ctx, set_universe(ctx), set, facts.hull));
+}
+
+const struct set *facts_restrict(loom_ctx *ctx, struct facts facts, const struct set *set)
+{
+    set = set_restrict(ctx, set, facts.hull);
+    return facts.cases ? set_intersect(ctx, set, facts.cases) : set;
+}
+
+bool facts_exclude(loom_ctx *ctx, struct facts facts, const struct conj *conj)
+{
+    if (conj_excludes(ctx, facts.hull, conj))
+        return true;
+    for (size_t i = 0; facts.cases && i < facts.cases->n; i++)
+        if (!conj_excludes(ctx, facts.hull, conj_intersect(ctx, conj, facts.cases->parts[i])))
+            return false;
+    return facts.cases != NULL;
+}
+
+bool facts_exclude_set(loom_ctx *ctx, struct facts facts, const struct set *set)
+{
+    for (size_t i = 0; i < set->n; i++)
+        if (!facts_exclude(ctx, facts, set->parts[i]))
+            return false;
+    return true;
+}
+
+static bool cases_imply(loom_ctx *ctx, const struct conj *hull, const struct set *cases,
+                        struct con con)
+{
+    for (size_t i = 0; i < cases->n; i++) {
+        const struct conj *part = cases->parts[i];
+        if (!conj_implies(ctx, conj_intersect(ctx, hull, part), con) &&
+            !conj_excludes(ctx, hull, part))
+            return false;
+    }
+    return true;
+}
+
+bool facts_imply(loom_ctx *ctx, struct facts facts, struct con con)
+{
+    return conj_implies(ctx, facts.hull, con) ||
+           (facts.cases && cases_imply(ctx, facts.hull, facts.cases, con));
+}
+
+const struct conj *facts_gist_conj(loom_ctx *ctx, struct facts facts, const struct conj *conj)
+{
+    conj = conj_gist(ctx, conj, facts.hull);
+    if (!facts.cases || conj->n == 0)
+        return conj;
+    if (facts_exclude(ctx, facts, conj))
+        return conj_false(ctx);
+    for (size_t i = conj->n; i-- > 0;) {
+        const struct conj *others = conj_without(ctx, conj, i);
+        if (cases_imply(ctx, conj_intersect(ctx, facts.hull, others), facts.cases, conj->cons[i]))
+            conj = others;
+    }
+    return conj;
+}
+
+const struct set *facts_gist(loom_ctx *ctx, struct facts facts, const struct set *set)
+{
+    if (set->n == 1)
+        return set_from_conj(ctx, facts_gist_conj(ctx, facts, set->parts[0]));
+    const struct conj **parts = SCRATCH(ctx, const struct conj *, set->n);
+    for (size_t i = 0; i < set->n; i++)
+        parts[i] = facts_gist_conj(ctx, facts, set->parts[i]);
+    set = set_coalesce(ctx, set_make(ctx, parts, set->n), facts.hull);
+    set = set_widen_parts(ctx, set, facts.hull);
+    if (facts.cases && set->n > 1 && set->n <= MAX_CASES &&
+        set_subtract_in(ctx, facts.cases, set, facts.hull)->n == 0)
+        return set_universe(ctx);
+    return set;
+}

@@ -1,0 +1,351 @@
+#include "gen/instances.h"
+
+#include <string.h>
+
+#include "set/coalesce.h"
+#include "set/floors.h"
+#include "set/project.h"
+#include "set/query.h"
+#include "set/simplify.h"
+
+static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *instances,
+                                         struct subst subst)
+{
+    const size_t n = instances->statement->n;
+    struct aff *args = NULL;
+    for (size_t i = 0; i < n; i++) {
+        const struct aff arg = aff_substitute(ctx, instances->args[i], subst);
+        if (aff_equal(arg, instances->args[i]))
+            continue;
+        if (!args)
+            args = memcpy(STORE(ctx, struct aff, n), instances->args, n * sizeof *args);
+        args[i] = arg;
+    }
+    return args ? args : instances->args;
+}
+
+struct instances instances_substitute(loom_ctx *ctx, struct instances instances, struct subst subst)
+{
+    instances.args = substitute_args(ctx, &instances, subst);
+    instances.set = set_substitute(ctx, instances.set, subst);
+    return instances;
+}
+
+/* Adds equality = 0, and removes a local with it if it has one. */
+static void impose(loom_ctx *ctx, struct instances *instances, struct aff equality)
+{
+    while (equality.form->level >= LEVEL_LOCAL) {
+        const struct var *floor = form_find_floor(equality.form, LEVEL_LOCAL);
+        if (floor) {
+            const struct aff local = aff_var(ctx, var_local(ctx, instances->n_locals++));
+            *instances = instances_substitute(ctx, *instances, subst_var(floor, &local));
+            instances->set = set_restrict(ctx, instances->set, floor_definition(ctx, floor, local));
+            equality = aff_substitute(ctx, equality, subst_var(floor, &local));
+            continue;
+        }
+        const struct elimination step = equality_next_step(ctx, equality, LEVEL_LOCAL);
+        const struct subst subst = subst_var(step.var, &step.value);
+        const struct conj **parts = SCRATCH(ctx, const struct conj *, instances->set->n);
+        for (size_t i = 0; i < instances->set->n; i++)
+            parts[i] = conj_eliminate(ctx, instances->set->parts[i], equality, step);
+        instances->set = set_make(ctx, parts, instances->set->n);
+        instances->args = substitute_args(ctx, instances, subst);
+        if (step.is_solved)
+            return;
+        equality = aff_substitute(ctx, equality, subst);
+    }
+    instances->set = set_intersect(ctx, instances->set, set_from_con(ctx, con_eq(equality)));
+}
+
+/* An equality on locals that every part states. */
+static const struct con *find_shared_equality(const struct set *set)
+{
+    const struct conj *first = set->n > 0 ? set->parts[0] : NULL;
+    for (size_t i = first && first->has_lattice ? first->n : 0;
+         i-- > 0 && first->cons[i].aff.form->level >= LEVEL_LOCAL;) {
+        size_t part = 1;
+        if (first->cons[i].modulus != CON_EQ)
+            continue;
+        while (part < set->n && conj_states(set->parts[part], first->cons[i]))
+            part++;
+        if (part == set->n)
+            return &first->cons[i];
+    }
+    return NULL;
+}
+
+static void solve_shared_equalities(loom_ctx *ctx, struct instances *instances)
+{
+    /* Naming a floor adds a local, so the locals alone do not bound the rounds. */
+    for (size_t rounds = 2 * instances->n_locals + 2; rounds > 0; rounds--) {
+        const struct con *equality = find_shared_equality(instances->set);
+        if (!equality)
+            return;
+        impose(ctx, instances, equality->aff);
+    }
+}
+
+struct instances instances_settle(loom_ctx *ctx, struct instances instances, struct facts domain)
+{
+    const struct conj *universe = conj_universe(ctx);
+    solve_shared_equalities(ctx, &instances);
+        const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
+        for (size_t i = 0; i < instances.set->n; i++) {
+            const struct conj *part = conj_unfloor_equalities(ctx, instances.set->parts[i], LEVEL_DIM);
+            if (part->floored)
+                part = conj_simplify_floors(ctx, conj_simplify(ctx, part, domain.hull), domain.hull);
+            parts[i] = conj_simplify(ctx, part, part->floored ? domain.hull : universe);
+        }
+        instances.set = set_make(ctx, parts, instances.set->n);
+    solve_shared_equalities(ctx, &instances);
+    return instances;
+}
+
+static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
+                     struct facts domain)
+{
+    instances = instances_settle(ctx, instances, domain);
+    const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
+    size_t n = 0;
+    for (size_t i = 0; i < instances.set->n; i++) {
+        const struct conj *part = instances.set->parts[i];
+        if (!facts_exclude(ctx, domain, part))
+            parts[n++] = conj_detect_equalities(ctx, part, domain.hull);
+    }
+    if (n == 0)
+        return;
+    const struct set *live = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
+    if (!set_is_plain_equal(live, instances.set)) {
+        instances.set = live;
+        instances = instances_settle(ctx, instances, domain);
+    }
+    if (instances.set->n > 0)
+        LIST_PUSH(ctx, *list, instances);
+}
+
+static struct instances fresh(loom_ctx *ctx, const struct tuple *statement, const struct set *set)
+{
+    struct aff *args = STORE(ctx, struct aff, statement->n);
+    for (size_t i = 0; i < statement->n; i++)
+        args[i] = aff_var(ctx, var_local(ctx, i));
+    return (struct instances){statement, set, args, statement->n, 0};
+}
+
+void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *statement,
+                   const struct set *set, struct facts domain)
+{
+    add_live(ctx, list, fresh(ctx, statement, set), domain);
+}
+
+static struct subst to_args(const struct instances *instances)
+{
+    return subst_levels(LEVEL_LOCAL, instances->statement->n, instances->args);
+}
+
+/* Keeps the old description if the filter removes nothing, so that its shadows stay known. */
+static void add_restricted(loom_ctx *ctx, instance_list *list, struct instances instances,
+                           const struct set *filter, struct facts domain)
+{
+    if (filter->n == 0)
+        return;
+    bool removes = !set_is_plain_universe(filter);
+    for (size_t k = 0; removes && k < filter->n; k++) {
+        size_t i = 0;
+        while (i < instances.set->n &&
+               conj_implies_all(ctx, conj_intersect(ctx, instances.set->parts[i], domain.hull),
+                                filter->parts[k]))
+            i++;
+        removes = i < instances.set->n;
+    }
+    if (!removes) {
+        LIST_PUSH(ctx, *list, instances);
+        return;
+    }
+    instances.set = set_intersect(ctx, instances.set, filter);
+    add_live(ctx, list, instances, domain);
+}
+
+instance_list instances_filter(loom_ctx *ctx, instance_list list, const struct relation *filter,
+                               struct facts domain)
+{
+    instance_list kept = {0};
+    const struct set *on_params = relation_find(filter, NULL, NULL);
+    for (size_t i = 0; i < list.n; i++) {
+        const struct set *set = relation_find(filter, NULL, list.at[i].statement);
+        if (set)
+            add_restricted(ctx, &kept, list.at[i], set_substitute(ctx, set, to_args(&list.at[i])),
+                           domain);
+        else if (on_params)
+            add_restricted(ctx, &kept, list.at[i], on_params, domain);
+    }
+    return kept;
+}
+
+instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct set *region,
+                                 struct facts domain)
+{
+    instance_list kept = {0};
+    for (size_t i = 0; i < list.n; i++)
+        add_restricted(ctx, &kept, list.at[i], region, domain);
+    return kept;
+}
+
+static void assign_dimension(loom_ctx *ctx, struct instances *instances, struct aff value,
+                             size_t depth, struct facts domain)
+{
+    value = aff_substitute(ctx, value, to_args(instances));
+    if (value.form->floored) {
+        const struct conj *hull = set_hull(ctx, instances->set, domain.hull);
+        value = aff_simplify_floors(ctx, value, conj_intersect(ctx, hull, domain.hull));
+    }
+    impose(ctx, instances, aff_sub(ctx, value, aff_var(ctx, var_dim(ctx, depth))));
+}
+
+static const struct function *find_function(const struct member *member,
+                                            const struct tuple *statement)
+{
+    for (size_t i = 0; i < member->n_functions; i++)
+        if (member->functions[i].in == statement)
+            return &member->functions[i];
+    return NULL;
+}
+
+static bool is_plain(const struct function *function)
+{
+    return function && function->n == 1 && set_is_plain_universe(function->pieces[0].domain);
+}
+
+bool instances_plainly_scheduled(instance_list list, const struct band *band)
+{
+    for (size_t member = 0; member < band->n; member++)
+        for (size_t i = 0; i < list.n; i++)
+            if (!is_plain(find_function(&band->members[member], list.at[i].statement)))
+                return false;
+    return true;
+}
+
+static _Noreturn void fail_undefined(loom_ctx *ctx, const struct tree *band, size_t member,
+                                     const struct instances *instances)
+{
+    place_fail(ctx, band->place, "member %zu of the band is not defined on all instances of %s",
+               member, tuple_name(instances->statement));
+}
+
+static void schedule_member(loom_ctx *ctx, instance_list *result, struct instances instances,
+                            const struct tree *band, size_t member, size_t depth,
+                            struct facts domain)
+{
+    const struct function *function =
+        find_function(&band->band->members[member], instances.statement);
+    const size_t first = result->n;
+    if (is_plain(function)) {
+        assign_dimension(ctx, &instances, function->pieces[0].value, depth, domain);
+        LIST_PUSH(ctx, *result, instances);
+        return;
+    }
+    const struct set *missed = facts_restrict(ctx, domain, instances.set);
+    for (size_t p = 0, done = first; function && p < function->n; p++) {
+        const struct piece piece = function->pieces[p];
+        const struct set *where = set_substitute(ctx, piece.domain, to_args(&instances));
+        missed = set_subtract(ctx, missed, where);
+        add_restricted(ctx, result, instances, where, domain);
+        for (; done < result->n; done++)
+            assign_dimension(ctx, &result->at[done], piece.value, depth, domain);
+    }
+    if (!set_is_empty(ctx, missed))
+        fail_undefined(ctx, band, member, &instances);
+}
+
+instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct tree *band,
+                                 size_t depth, struct facts domain)
+{
+    for (size_t member = 0; member < band->band->n; member++) {
+        instance_list next = {0};
+        for (size_t i = 0; i < list.n; i++)
+            schedule_member(ctx, &next, list.at[i], band, member, depth + member, domain);
+        list = next;
+    }
+    instance_list settled = {0};
+    for (size_t i = 0; i < list.n; i++)
+        LIST_PUSH(ctx, settled, instances_settle(ctx, list.at[i], domain));
+    return settled;
+}
+
+/* The schedule points of the images of instances, with the images' coordinates as locals. */
+static const struct set *image(loom_ctx *ctx, const struct instances *instances,
+                               const struct relation_part *part)
+{
+    const size_t n_in = part->in->n;
+    const size_t n_out = part->out->n;
+    const uint32_t old_locals = LEVEL_LOCAL + (uint32_t)n_out;
+    const struct instances moved = instances_substitute(
+        ctx, *instances,
+        subst_levels(LEVEL_LOCAL, instances->n_locals,
+                     aff_variables(ctx, old_locals, instances->n_locals)));
+    struct aff *values = SCRATCH(ctx, struct aff, n_in + n_out);
+    for (size_t i = 0; i < n_in + n_out; i++)
+        values[i] = i < n_in ? moved.args[i] : aff_var(ctx, var_local(ctx, i - n_in));
+    const struct set *pairs =
+        set_substitute(ctx, part->set, subst_levels(LEVEL_LOCAL, n_in + n_out, values));
+    return set_project(ctx, set_intersect(ctx, moved.set, pairs), old_locals);
+}
+
+instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct relation *expansion,
+                               struct facts domain)
+{
+    part_list images = {0};
+    for (size_t p = 0; p < expansion->n; p++) {
+        const struct relation_part *part = &expansion->parts[p];
+        for (size_t i = 0; i < list.n; i++)
+            if (list.at[i].statement == part->in)
+                LIST_PUSH(ctx, images, {NULL, part->out, image(ctx, &list.at[i], part)});
+    }
+    const struct relation *united = relation_make(ctx, images.at, images.n, (struct params){0});
+    instance_list expanded = {0};
+    for (size_t p = 0; p < united->n; p++)
+        instances_add(ctx, &expanded, united->parts[p].out, united->parts[p].set, domain);
+    return expanded;
+}
+
+bool instances_fixed_at(const struct instances *instances, size_t depth, num *value)
+{
+    for (size_t p = 0; p < instances->set->n; p++) {
+        const struct conj *part = instances->set->parts[p];
+        const struct con *con = conj_lattice_at(part, LEVEL_DIM + (uint32_t)depth);
+        if (!con || con->modulus != CON_EQ || con->aff.form->n != 1 ||
+            (p > 0 && *value != -con->aff.constant))
+            return false;
+        *value = -con->aff.constant;
+    }
+    return instances->set->n > 0;
+}
+
+bool instances_are_empty(loom_ctx *ctx, instance_list list, struct facts domain)
+{
+    for (size_t i = 0; i < list.n; i++)
+        if (!set_is_empty(ctx, facts_restrict(ctx, domain, list.at[i].set)))
+            return false;
+    return true;
+}
+
+bool instances_involve(const struct instances *instances, const struct var *var)
+{
+    for (size_t i = 0; i < instances->statement->n; i++)
+        if (form_involves(instances->args[i].form, var))
+            return true;
+    return set_involves(instances->set, var);
+}
+
+const struct set *instances_shadow(loom_ctx *ctx, instance_list list, size_t depth,
+                                   struct facts domain)
+{
+    conj_list shadows = {0};
+    for (size_t i = 0; i < list.n; i++) {
+        for (size_t p = 0; p < list.at[i].set->n; p++) {
+            const struct conj *shadow =
+                conj_shadow(ctx, list.at[i].set->parts[p], LEVEL_DIM + (uint32_t)depth);
+            LIST_PUSH(ctx, shadows, facts_gist_conj(ctx, domain, shadow));
+        }
+    }
+    return set_make(ctx, shadows.at, shadows.n);
+}

@@ -1,0 +1,63 @@
+/*
+ * The instances of one statement that are still to be run, with their schedule points.
+ *
+ * The set is over parameters, loop dimensions and locals. Each of its points is one execution,
+ * whose coordinates are args. The locals are the freedom that the schedule has not fixed yet:
+ * as soon as an equality gives one in terms of the rest, it is substituted away.
+ */
+#ifndef LOOM_GEN_INSTANCES_H
+#define LOOM_GEN_INSTANCES_H
+
+#include "gen/facts.h"
+#include "schedule/tree.h"
+
+struct instances {
+    const struct tuple *statement;
+    const struct set *set;
+    const struct aff *args; /* in the store */
+    size_t n_locals;        /* no local from this one on is in use */
+    num shift;              /* taken off the current dimension, to line up strides */
+};
+
+/* In scratch memory. No execution is in two members. */
+typedef LIST(struct instances) instance_list;
+
+/* The functions that return a list leave out the members that they find empty in domain. */
+
+/* set has the statement's coordinates as locals. */
+void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *statement,
+                   const struct set *set, struct facts domain);
+instance_list instances_filter(loom_ctx *ctx, instance_list list, const struct relation *filter,
+                               struct facts domain);
+/* Gives the members of the band the dimensions from depth on. */
+instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct tree *band,
+                                 size_t depth, struct facts domain);
+/* Whether each member of the band is one expression for each statement. */
+bool instances_plainly_scheduled(instance_list list, const struct band *band);
+instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct relation *expansion,
+                               struct facts domain);
+/* region is over parameters and dimensions. */
+instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct set *region,
+                                 struct facts domain);
+
+struct instances instances_substitute(loom_ctx *ctx, struct instances instances,
+                                      struct subst subst);
+/* Rewrites the instances in the light of domain, and solves for locals where it can. */
+struct instances instances_settle(loom_ctx *ctx, struct instances instances, struct facts domain);
+
+/* Whether the dimension at depth plainly has one constant value. */
+bool instances_fixed_at(const struct instances *instances, size_t depth, num *value);
+/* Exact. */
+bool instances_are_empty(loom_ctx *ctx, instance_list list, struct facts domain);
+bool instances_involve(const struct instances *instances, const struct var *var);
+
+/* The shadows of all parts at depth, each simplified in domain. */
+const struct set *instances_shadow(loom_ctx *ctx, instance_list list, size_t depth,
+                                   struct facts domain);
+
+static inline instance_list instances_single(const struct instances *instances)
+{
+    return (instance_list){(struct instances *)instances, 1, 1};
+}
+
+#endif

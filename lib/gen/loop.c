@@ -1,0 +1,337 @@
+/*
+ * One loop. Its bounds may cover more than the instances; whatever they leave open comes back as
+ * a guard at the leaves, and rises from there. The conditions on outer variables that the
+ * instances share are pending: the body assumes them, and they are tested unless its loops
+ * enforce them anyway.
+ */
+#include "gen/planner.h"
+#include "gen/stride.h"
+#include "set/coalesce.h"
+#include "set/floors.h"
+#include "set/project.h"
+#include "set/query.h"
+#include "set/simplify.h"
+
+struct scan {
+    const struct site *site;
+    instance_list instances;
+    const struct set *shadows;
+    const struct conj *hull; /* of the shadows, within the region */
+    struct stride stride;
+    num scale; /* the user's coordinate is scale * dimension + shift */
+};
+
+/* Keeps the parts that meet the region, and takes the hull of their shadows. */
+static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
+{
+    const struct site *site = scan->site;
+    conj_list shadows = {0};
+    scan->instances = (instance_list){0};
+    for (size_t i = 0; i < portion.instances.n; i++) {
+        struct instances instances = portion.instances.at[i];
+        const struct conj **live = SCRATCH(ctx, const struct conj *, instances.set->n);
+        size_t n = 0;
+        for (size_t p = 0; p < instances.set->n; p++) {
+            const struct conj *shadow = conj_shadow(ctx, instances.set->parts[p], site_level(site));
+            shadow = facts_gist_conj(ctx, site->domain, conj_intersect(ctx, shadow, portion.region));
+            if (shadow->is_false)
+                continue;
+            live[n++] = instances.set->parts[p];
+            LIST_PUSH(ctx, shadows, shadow);
+        }
+        if (n < instances.set->n)
+            instances.set = set_make(ctx, live, n);
+        if (n > 0)
+            LIST_PUSH(ctx, scan->instances, instances);
+    }
+    scan->shadows = set_make(ctx, shadows.at, shadows.n);
+    scan->hull = set_hull(ctx, scan->shadows, site->domain.hull);
+    if (scan->shadows->n > 1)
+        scan->hull =
+            facts_gist_conj(ctx, site->domain, conj_intersect(ctx, scan->hull, portion.region));
+}
+
+/* Plans the inner dimensions, once for each shift in ascending order. */
+static plan_list plan_body(loom_ctx *ctx, const struct scan *scan, struct aff value,
+                           struct facts domain)
+{
+    plan_list body = {0};
+    const instance_list list = scan->instances;
+    for (num shift = 0, next = 0; next >= 0; shift = next) {
+        instance_list group = {0};
+        next = -1;
+        for (size_t i = 0; i < list.n; i++) {
+            struct instances instances = list.at[i];
+            if (instances.shift == shift) {
+                instances.shift = 0;
+                if (set_has_floors(instances.set))
+                    instances = instances_settle(ctx, instances, domain);
+                if (instances.set->n > 0)
+                    LIST_PUSH(ctx, group, instances);
+            } else if (num_less(shift, instances.shift) &&
+                       (next < 0 || num_less(instances.shift, next))) {
+                next = instances.shift;
+            }
+        }
+        const struct aff input = aff_shift(ctx, aff_scale(ctx, value, scan->scale), shift);
+        const struct site inner = site_enter(ctx, scan->site, input, domain);
+        plan_dimension(ctx, &inner, group, &body);
+    }
+    return body;
+}
+
+/* The part of pending that has to be tested, given the guard that the plans have anyway. */
+static const struct conj *undischarged(loom_ctx *ctx, const struct conj *pending, plan_list plans,
+                                       const struct conj *context)
+{
+    for (size_t i = pending->n; ctx->options.exploit_nested_bounds && i-- > 0;) {
+        const struct conj *others = conj_without(ctx, pending, i);
+        const struct conj *facts = conj_intersect(ctx, context, others);
+        size_t k = 0;
+        while (k < plans.n && plan_enforces(ctx, plans.at[k], facts, pending->cons[i]))
+            k++;
+        if (k == plans.n)
+            pending = others;
+    }
+    return pending;
+}
+
+/* The dimension has one value: the solution of equality = 0. */
+static void plan_single_value(loom_ctx *ctx, struct scan *scan, struct aff equality, plan_list *out)
+{
+    const struct site *site = scan->site;
+    struct elimination step = equality_next_step(ctx, equality, site_level(site));
+    const struct conj *pending =
+        facts_gist_conj(ctx, site->domain, conj_eliminate(ctx, scan->hull, equality, step));
+    if (pending->is_false)
+        return;
+    const struct facts domain = facts_add(ctx, site->domain, pending);
+    step.value = aff_simplify_floors(ctx, step.value, domain.hull);
+    for (size_t i = 0; i < scan->instances.n; i++) {
+        struct instances *instances = &scan->instances.at[i];
+        *instances = instances_substitute(ctx, *instances, subst_var(step.var, &step.value));
+        if (!set_has_floors(instances->set))
+            *instances = instances_settle(ctx, *instances, domain);
+    }
+    const plan_list body = plan_body(ctx, scan, step.value, domain);
+    pending = undischarged(ctx, pending, body, site->domain.hull);
+    plan_append_guarded(ctx, out, body, set_from_conj(ctx, pending), site->domain);
+}
+
+static size_t weight(const struct form *form)
+{
+    size_t sum = form->n;
+    for (size_t i = 0; form->floored && i < form->n; i++)
+        if (form->terms[i].var->divisor != 0)
+            sum += 2 + weight(form->terms[i].var->numerator.form);
+    return sum;
+}
+
+/* Looks for a bound that every point lies on, and takes the simplest. */
+static bool find_single_value(loom_ctx *ctx, const struct scan *scan, struct aff *value)
+{
+    const struct site *site = scan->site;
+    const struct aff dim = aff_var(ctx, var_dim(ctx, site->depth));
+    const struct conj *outer =
+        conj_intersect(ctx, site->domain.hull, conj_outside(ctx, scan->hull, site_level(site)));
+    const struct facts inside = {conj_intersect(ctx, site->domain.hull, scan->hull), site->domain.cases};
+    bool is_found = false;
+    for (num sign = 1; sign >= -1; sign -= 2) {
+        const struct conj *bounds = bounds_on(ctx, scan->hull, site->depth, sign);
+        for (size_t i = 0; i < bounds->n; i++) {
+            struct aff end = bound_value(ctx, bounds->cons[i], scan->stride);
+            const struct aff beyond = aff_combine(ctx, -sign, dim, sign, end);
+            if (!facts_imply(ctx, inside, con_normalize(ctx, con_ge(beyond))))
+                continue;
+            end = aff_simplify_floors(ctx, end, outer);
+            if (!is_found || weight(end.form) < weight(value->form))
+                *value = end;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* Whether some outer values allow two iterations. */
+static bool may_repeat(loom_ctx *ctx, const struct scan *scan)
+{
+    const struct site *site = scan->site;
+    const struct conj *lower = bounds_on(ctx, scan->hull, site->depth, 1);
+    if (lower->n == 0)
+        return true;
+    /* Then the point one step back meets the lower bounds too. */
+    const struct var *dim = var_dim(ctx, site->depth);
+    const struct aff back = aff_shift(ctx, aff_var(ctx, dim), -scan->stride.step);
+    const struct conj *previous = conj_substitute(ctx, lower, subst_var(dim, &back));
+    return !facts_exclude(ctx, site->domain, conj_intersect(ctx, scan->hull, previous));
+}
+
+/* The bounds of each shadow on one side, without those that another's cover. NULL: no bound. */
+static const struct set *bound_cases(loom_ctx *ctx, const struct scan *scan, num sign)
+{
+    const struct site *site = scan->site;
+    const size_t n = scan->shadows->n;
+    const struct conj **cases = SCRATCH(ctx, const struct conj *, n);
+    for (size_t i = 0; i < n; i++) {
+        cases[i] = bounds_on(ctx, scan->shadows->parts[i], site->depth, sign);
+        if (cases[i]->n == 0)
+            return NULL;
+    }
+    const struct set *all = set_make(ctx, cases, n);
+    const struct conj **kept = SCRATCH(ctx, const struct conj *, all->n);
+    size_t n_kept = 0;
+    for (size_t i = 0; i < all->n; i++) {
+        const struct conj *facts = conj_intersect(ctx, site->domain.hull, all->parts[i]);
+        bool is_covered = false;
+        for (size_t j = 0; j < n_kept && !is_covered; j++)
+            is_covered = conj_implies_all(ctx, facts, kept[j]);
+        for (size_t j = i + 1; j < all->n && !is_covered; j++)
+            is_covered = conj_implies_all(ctx, facts, all->parts[j]);
+        if (!is_covered)
+            kept[n_kept++] = all->parts[i];
+    }
+    return set_make(ctx, kept, n_kept);
+}
+
+static bool is_plain_bound(struct con con, const struct var *dim)
+{
+    return con.modulus == CON_GE && con.aff.form->n > 0 && form_top(con.aff.form).var == dim;
+}
+
+
+static const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth)
+{
+    const struct var *dim = var_dim(ctx, depth);
+    con_list bounds = {0};
+    for (size_t i = 0; i < conj->n; i++)
+        if (is_plain_bound(conj->cons[i], dim))
+            LIST_PUSH(ctx, bounds, conj->cons[i]);
+    return conj_from_normal(ctx, bounds.at, bounds.n);
+}
+
+static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is_degenerate)
+{
+    const struct site *site = scan->site;
+    struct loop loop = {.depth = site->depth,
+                        .bounds = plain_bounds(ctx, scan->hull, site->depth),
+                        .stride = scan->stride,
+                        .is_degenerate = is_degenerate,
+                        .band_member = -1};
+    if (site->band) {
+        loop.band_member = (int)(site->depth - site->first);
+        loop.is_coincident = site->band->band->members[loop.band_member].coincident;
+    }
+    if (bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0)
+        loop.lower_cases = bound_cases(ctx, scan, 1);
+    if (bounds_on(ctx, loop.bounds, site->depth, -1)->n == 0)
+        loop.upper_cases = bound_cases(ctx, scan, -1);
+    return loop;
+}
+
+static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_degenerate,
+                            plan_list *out)
+{
+    const struct site *site = scan->site;
+    const uint32_t level = site_level(site);
+    struct loop loop = describe_loop(ctx, scan, is_degenerate);
+    if (!loop.lower_cases && bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0) {
+        if (instances_are_empty(ctx, scan->instances, facts_add(ctx, site->domain, scan->hull)))
+            return;
+        site_fail(ctx, site, loom_error_invalid, scan->instances.at[0].statement,
+                  "has no lower bound");
+    }
+    const struct conj *pending = conj_outside(ctx, scan->hull, level);
+    const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),
+                                         stride_constraint(ctx, loop.stride, site->depth));
+    const struct facts domain = facts_add(ctx, site->domain, inside);
+    const plan_list body = plan_body(ctx, scan, aff_var(ctx, var_dim(ctx, site->depth)), domain);
+    if (body.n == 0)
+        return;
+
+    const struct set *guard = plan_shared_guard(ctx, body, domain, level);
+    if (guard->n == 1 && guard->parts[0]->level >= level) {
+        const struct conj *tighter =
+            conj_intersect(ctx, loop.bounds, plain_bounds(ctx, guard->parts[0], site->depth));
+        if (!is_degenerate && !tighter->has_lattice && !tighter->is_false)
+            loop.bounds = tighter;
+        guard = set_from_conj(ctx, conj_outside(ctx, guard->parts[0], level));
+    }
+    struct plan *plan = plan_new(ctx, PLAN_LOOP, body);
+    plan->loop = loop;
+    plan->instances = scan->instances;
+    plan->domain = domain.hull;
+    if (is_degenerate) {
+        guard = set_intersect(ctx, guard, set_project(ctx, set_from_conj(ctx, inside), level));
+        guard = facts_gist(ctx, site->domain, guard);
+    } else {
+        const struct conj *context =
+            conj_intersect(ctx, site->domain.hull, set_hull(ctx, guard, site->domain.hull));
+        guard = set_restrict(ctx, guard, undischarged(ctx, pending, (plan_list){&plan, 1, 1}, context));
+    }
+    plan->guard = guard;
+    if (guard->n > 0)
+        LIST_PUSH(ctx, *out, plan);
+}
+
+static struct portion scale_down(loom_ctx *ctx, const struct scan *scan, const struct conj *region,
+                                 num factor)
+{
+    const struct var *dim = var_dim(ctx, scan->site->depth);
+    const struct aff multiple = aff_scale(ctx, aff_var(ctx, dim), factor);
+    const struct subst subst = subst_var(dim, &multiple);
+    struct portion scaled = {.region = conj_substitute(ctx, region, subst)};
+    for (size_t i = 0; i < scan->instances.n; i++)
+        LIST_PUSH(ctx, scaled.instances,
+                  instances_settle(ctx, instances_substitute(ctx, scan->instances.at[i], subst),
+                                   scan->site->domain));
+    return scaled;
+}
+
+static const struct con *find_equality(const struct scan *scan)
+{
+    const struct con *con = conj_lattice_at(scan->hull, site_level(scan->site));
+    return con && con->modulus == CON_EQ ? con : NULL;
+}
+
+/* Finds the stride and takes it into the hull, after scaling the dimension down if that pays. */
+static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *region)
+{
+    const struct site *site = scan->site;
+    scan->stride = stride_detect(ctx, site, scan->instances);
+    const num factor = scan->stride.step != 1 && ctx->options.scale_strides
+                           ? stride_scale_factor(ctx, site, scan->instances, scan->stride)
+                           : 1;
+    if (factor != 1) {
+        survey(ctx, scan, scale_down(ctx, scan, region, factor));
+        scan->scale = factor;
+        scan->stride.step = num_floor_div(ctx, scan->stride.step, factor);
+        scan->stride.offset = aff_floor(ctx, scan->stride.offset, factor);
+    }
+    if (scan->stride.step == 1 || scan->hull->is_false)
+        return;
+    scan->stride.offset = aff_simplify_floors(ctx, scan->stride.offset, site->domain.hull);
+    const struct con congruence = stride_constraint(ctx, scan->stride, site->depth);
+    const struct conj *context = conj_add(ctx, site->domain.hull, congruence);
+    scan->hull = conj_add(ctx, conj_gist(ctx, scan->hull, context), congruence);
+}
+
+void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, plan_list *out)
+{
+    struct scan scan = {.site = site, .stride = {1, aff_constant(ctx, 0)}, .scale = 1};
+    survey(ctx, &scan, portion);
+    if (!scan.hull->is_false && !find_equality(&scan))
+        apply_stride(ctx, &scan, portion.region);
+    if (scan.hull->is_false)
+        return;
+
+    const struct con *equality = find_equality(&scan);
+    struct aff value;
+    if (equality)
+        plan_single_value(ctx, &scan, equality->aff, out);
+    else if (may_repeat(ctx, &scan))
+        plan_iterations(ctx, &scan, false, out);
+    else if (find_single_value(ctx, &scan, &value))
+        plan_single_value(ctx, &scan, aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), value), out);
+    else
+        plan_iterations(ctx, &scan, true, out);
+}

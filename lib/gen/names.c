@@ -1,0 +1,74 @@
+#include "gen/names.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void note(loom_ctx *ctx, struct names *names, loom_id *id)
+{
+    const char *name = id ? loom_id_get_name(id) : NULL;
+    if (name && name[0] == 'c' && name[1] >= '0' && name[1] <= '9')
+        LIST_PUSH(ctx, names->taken, name);
+}
+
+static void note_statements(loom_ctx *ctx, struct names *names, plan_list plans)
+{
+    for (size_t i = 0; i < plans.n; i++) {
+        const struct plan *plan = plans.at[i];
+        for (size_t j = 0; plan->children.n == 0 && j < plan->instances.n; j++)
+            note(ctx, names, plan->instances.at[j].statement->id);
+        note_statements(ctx, names, plan->children);
+    }
+}
+
+static void release_id(void *id)
+{
+    loom_id_free(id);
+}
+
+static loom_id *given_at(loom_ctx *ctx, const struct names *names, size_t position)
+{
+    return ctx_defer(ctx, loom_id_list_get_at(names->given, (int)position), release_id);
+}
+
+static size_t count_given(const struct names *names)
+{
+    return names->given ? (size_t)loom_id_list_size(names->given) : 0;
+}
+
+struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list plans)
+{
+    const size_t n = var_count_dims(ctx);
+    struct names names = {.given = build->iterators, .first_given = build->first_iterator, .chosen = SCRATCH(ctx, loom_id *, n)};
+    for (size_t i = 0; i < n; i++)
+        names.chosen[i] = NULL;
+    for (size_t i = 0; i < param_count(ctx); i++)
+        note(ctx, &names, param_id(ctx, var_at(ctx, LEVEL_PARAM + (uint32_t)i)));
+    for (size_t i = 0; i < count_given(&names); i++)
+        note(ctx, &names, given_at(ctx, &names, i));
+    for (const struct open_loop *loop = build->scope.loops; loop; loop = loop->outer)
+        note(ctx, &names, loop->iterator);
+    note_statements(ctx, &names, plans);
+    return names;
+}
+
+static bool is_taken(const struct names *names, const char *name)
+{
+    for (size_t i = 0; i < names->taken.n; i++)
+        if (strcmp(names->taken.at[i], name) == 0)
+            return true;
+    return false;
+}
+
+loom_id *names_iterator(loom_ctx *ctx, struct names *names, size_t depth)
+{
+    if (!names->chosen[depth] && depth - names->first_given < count_given(names))
+        names->chosen[depth] = id_keep_in_store(ctx, given_at(ctx, names, depth - names->first_given));
+    if (!names->chosen[depth]) {
+        char name[48];
+        int length = snprintf(name, sizeof name, "c%zu", depth);
+        for (size_t variant = 0; is_taken(names, name); variant++)
+            length = snprintf(name, sizeof name, "c%zu_%zu", depth, variant);
+        names->chosen[depth] = id_in_store(ctx, name, (size_t)length);
+    }
+    return names->chosen[depth];
+}

@@ -1,0 +1,150 @@
+#include "gen/order.h"
+
+#include "set/pool.h"
+#include "set/project.h"
+
+/* b with the first local for its dimension, and the condition that the dimension is past it. */
+static const struct conj *left_behind(loom_ctx *ctx, const struct conj *b, size_t depth)
+{
+    const struct var *dim = var_dim(ctx, depth);
+    const struct memo_key key = {MEMO_RENAME, b, dim};
+    const struct conj *known = memo_find(ctx, key);
+    if (known)
+        return known;
+    const struct aff other = aff_var(ctx, var_local(ctx, 0));
+    const struct aff gap = aff_shift(ctx, aff_sub(ctx, aff_var(ctx, dim), other), -1);
+    return memo_keep(ctx, key,
+                     conj_add(ctx, conj_substitute(ctx, b, subst_var(dim, &other)), con_ge(gap)));
+}
+
+const struct conj *order_pairs(loom_ctx *ctx, const struct conj *a, const struct conj *b,
+                               size_t depth)
+{
+    return conj_intersect(ctx, a, left_behind(ctx, b, depth));
+}
+
+bool order_follows(loom_ctx *ctx, const struct conj *a, const struct conj *b, size_t depth,
+                   struct facts domain)
+{
+    return !facts_exclude(ctx, domain, order_pairs(ctx, a, b, depth));
+}
+
+enum relative { NEVER_FOLLOWS, TIES, FOLLOWS };
+
+static enum relative compare_at(loom_ctx *ctx, const struct instances *a, const struct instances *b,
+                                size_t depth, struct facts domain)
+{
+    const uint32_t inner = LEVEL_DIM + (uint32_t)depth + 1;
+    num at_a = 0;
+    num at_b = 0;
+    if (instances_fixed_at(a, depth, &at_a) && instances_fixed_at(b, depth, &at_b) &&
+        !num_less(at_b, at_a))
+        return at_a == at_b ? TIES : NEVER_FOLLOWS;
+    enum relative result = NEVER_FOLLOWS;
+    for (size_t i = 0; i < a->set->n; i++) {
+        const struct conj *left = conj_project(ctx, a->set->parts[i], inner);
+        for (size_t j = 0; j < b->set->n; j++) {
+            const struct conj *right = conj_project(ctx, b->set->parts[j], inner);
+            if (order_follows(ctx, left, right, depth, domain))
+                return FOLLOWS;
+            if (result != TIES && !facts_exclude(ctx, domain, conj_intersect(ctx, left, right)))
+                result = TIES;
+        }
+    }
+    return result;
+}
+
+static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
+                            size_t depth, struct facts domain);
+
+/* Over the dimensions from depth to end, and then in the subtree, if there is one. */
+static bool follows_from(loom_ctx *ctx, const struct instances *a, const struct instances *b,
+                         size_t depth, size_t end, const struct tree *below, struct facts domain)
+{
+    for (; depth < end; depth++) {
+        const enum relative relative = compare_at(ctx, a, b, depth, domain);
+        if (relative != TIES)
+            return relative == FOLLOWS;
+    }
+    if (!below)
+        return ctx->options.group_coscheduled;
+    return follows_in_tree(ctx, instances_single(a), instances_single(b), below, end, domain);
+}
+
+static bool follows_in_band(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
+                            size_t depth, struct facts domain)
+{
+    /* Whether a partial band is total where it is reached depends on contexts and guards. */
+    if (!instances_plainly_scheduled(a, node->band) || !instances_plainly_scheduled(b, node->band))
+        return true;
+    a = instances_schedule(ctx, a, node, depth, domain);
+    b = instances_schedule(ctx, b, node, depth, domain);
+    for (size_t i = 0; i < a.n; i++)
+        for (size_t j = 0; j < b.n; j++)
+            if (follows_from(ctx, &a.at[i], &b.at[j], depth, depth + node->band->n,
+                             node->children[0], domain))
+                return true;
+    return false;
+}
+
+static bool follows_in_children(loom_ctx *ctx, instance_list a, instance_list b,
+                                const struct tree *node, size_t depth, struct facts domain)
+{
+    bool has_passed_b = false;
+    for (size_t k = 0; k < node->n_children; k++) {
+        const struct tree *filter = node->children[k];
+        const instance_list own_a = instances_filter(ctx, a, filter->relation, domain);
+        if (own_a.n > 0 && has_passed_b)
+            return true;
+        const instance_list own_b = instances_filter(ctx, b, filter->relation, domain);
+        if (follows_in_tree(ctx, own_a, own_b, filter->children[0], depth, domain))
+            return true;
+        has_passed_b |= own_b.n > 0 && node->kind == TREE_SEQUENCE;
+    }
+    return false;
+}
+
+static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
+                            size_t depth, struct facts domain)
+{
+    for (; a.n > 0 && b.n > 0; node = node->children[0]) {
+        switch (node->kind) {
+        case TREE_LEAF:
+            return ctx->options.group_coscheduled;
+        case TREE_BAND:
+            return follows_in_band(ctx, a, b, node, depth, domain);
+        case TREE_SEQUENCE:
+        case TREE_SET:
+            return follows_in_children(ctx, a, b, node, depth, domain);
+        case TREE_FILTER:
+            a = instances_filter(ctx, a, node->relation, domain);
+            b = instances_filter(ctx, b, node->relation, domain);
+            break;
+        case TREE_EXTENSION:
+        case TREE_EXPANSION:
+            return true;
+        default:
+            break;
+        }
+    }
+    return false;
+}
+
+struct ordering {
+    const struct site *site;
+    instance_list list;
+};
+
+static bool member_follows(loom_ctx *ctx, size_t a, size_t b, const void *data)
+{
+    const struct ordering *ordering = data;
+    const struct site *site = ordering->site;
+    return follows_from(ctx, &ordering->list.at[a], &ordering->list.at[b], site->depth, site->end,
+                        site->band ? site->band->children[0] : NULL, site->domain);
+}
+
+struct components order_instances(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    const struct ordering ordering = {site, list};
+    return graph_components(ctx, list.n, member_follows, &ordering);
+}

@@ -1,0 +1,86 @@
+/*
+ * The plan of the code: loops and guards as constraints, before any expression is written.
+ *
+ * A plan is made for a domain. Wherever that holds, running the plan if its guard holds runs
+ * exactly the instances that it was made from. Plans live in scratch memory.
+ */
+#ifndef LOOM_GEN_PLAN_H
+#define LOOM_GEN_PLAN_H
+
+#include "gen/instances.h"
+
+enum plan_kind {
+    PLAN_CALL,   /* one member in instances, without locals */
+    PLAN_LEAF,   /* left to the create_leaf callback */
+    PLAN_BLOCK,
+    PLAN_LOOP,
+    PLAN_MARK,
+    PLAN_ASSUME
+};
+
+/* dimension = offset + a multiple of step */
+struct stride {
+    num step;
+    struct aff offset;
+};
+
+struct loop {
+    size_t depth;
+    const struct conj *bounds; /* plain inequalities on the dimension */
+    /*
+     * Where the parts of a union share no bound on one side, the loop covers the bounds of each.
+     * Otherwise NULL.
+     */
+    const struct set *lower_cases, *upper_cases;
+    struct stride stride;
+    bool is_degenerate; /* it runs once, at its start */
+    int band_member;    /* -1 if none */
+    bool is_coincident;
+};
+
+typedef LIST(struct plan *) plan_list;
+
+struct plan {
+    enum plan_kind kind;
+    const struct set *guard;
+    plan_list children;
+    /* For callbacks: the part of these that lies in domain runs inside. */
+    instance_list instances;
+    const struct conj *domain;
+    union {
+        struct loop loop;
+        loom_id *mark;
+        struct {
+            const struct set *set;
+            struct params params; /* those declared from here on */
+        } assumed;
+    };
+};
+
+struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children);
+
+/* The congruence that the stride states; true for a step of 1. */
+struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth);
+/* What holds in the body of the loop whatever its surroundings. */
+const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop);
+/* The lower (sign 1) or upper (sign -1) bounds among the constraints on a dimension. */
+const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t depth, num sign);
+/* The first (for a lower bound) or last value on the stride that the bound allows. */
+struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride);
+
+/* Whether the loops of the plan alone see to it that it runs nothing unless con holds. */
+bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
+                   struct con con);
+
+/*
+ * A condition outside of which the children, made for domain, run nothing. If that is a union, it
+ * has no variable from level on, and is taken off the children.
+ */
+const struct set *plan_shared_guard(loom_ctx *ctx, plan_list children, struct facts domain,
+                                    uint32_t level);
+
+/* Appends the children, made for domain and condition, as one block that tests the condition. */
+void plan_append_guarded(loom_ctx *ctx, plan_list *out, plan_list children,
+                         const struct set *condition, struct facts domain);
+
+#endif
