@@ -398,7 +398,7 @@ static void parse_existential(struct parser *parser, struct condition *into)
         binding->value.linear = linear_gathered(lexer->ctx, &definition.linear);
         return;
     }
-    if (parser->n_locals >= 3 * (size_t)LIMIT_DIMENSIONS)
+    if (parser->n_locals - parser->n_coordinates == LIMIT_DIMENSIONS)
         lexer_fail_limit(lexer, "a conjunction", LIMIT_DIMENSIONS, "existentials");
     binding->value = value_variable(lexer->ctx, var_local(lexer->ctx, parser->n_locals++));
     if (is_defined)

@@ -21,7 +21,7 @@ struct binding {
 struct parser {
     struct lexer lexer;
     const struct binding *scope;
-    size_t n_locals; /* in use */
+    size_t n_coordinates, n_locals; /* in use; the coordinates are the first locals */
     unsigned nesting;
 };
 

@@ -77,6 +77,7 @@ static void read_coordinate(struct reader *reader)
 {
     struct parser *parser = &reader->parser;
     const struct var *var = var_local(parser->lexer.ctx, parser->n_locals++);
+    parser->n_coordinates = parser->n_locals;
     if (at_new_name(parser)) {
         read_variable(reader, var);
     } else if (!lexer_accept(&parser->lexer, '*')) {
@@ -213,7 +214,7 @@ static void read_braces(struct reader *reader, void (*read_part)(struct reader *
         reader->entries = (struct condition){.cases = reader->param_ranges};
         read_part(reader, data);
         parser->scope = scope;
-        parser->n_locals = 0;
+        parser->n_coordinates = parser->n_locals = 0;
         if (!lexer_accept(lexer, ';'))
             break;
     }

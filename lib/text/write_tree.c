@@ -118,6 +118,9 @@ static void write_node(struct writer *writer, const struct tree *node, size_t in
             start_line(writer, indent, "child:");
             start_line(writer, indent + 2, "");
         } else {
+            /* isl insists on the child of a mark. */
+            if (node->kind == TREE_MARK)
+                start_line(writer, indent, "child: { leaf }");
             continue;
         }
         write_node(writer, node->children[i], indent + 2);
