@@ -246,7 +246,7 @@ static void *function_from_members(loom_ctx *ctx, const void *args)
     if (out->n == 0)
         LIST_PUSH(ctx, pieces, (struct fraction_piece){.domain = set_universe(ctx)});
     for (size_t k = 0; k < out->n; k++) {
-        if (!handle_shared_ctx(ctx, loom_pw_aff_get_ctx(call->members[k])))
+        if (!call->members || !handle_shared_ctx(ctx, loom_pw_aff_get_ctx(call->members[k])))
             ctx_unwind(ctx);
         const struct mapping *member = call->members[k]->mapping;
         require(ctx, member->out->n == 1, "a member must have one output coordinate");

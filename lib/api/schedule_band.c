@@ -166,7 +166,7 @@ static void check_count(loom_ctx *ctx, const struct change *change, size_t n, co
 
 static const struct tree *set_isolate(loom_ctx *ctx, const struct change *change)
 {
-    if (!handle_shared_ctx(ctx, change->isolate ? change->isolate->ctx : NULL))
+    if (!change->isolate || !handle_shared_ctx(ctx, change->isolate->ctx))
         ctx_unwind(ctx);
     const struct relation *part = change->isolate->relation;
     if (part->n > 1)
@@ -245,7 +245,7 @@ loom_schedule *loom_schedule_band_interchange(loom_schedule *band, const int *or
 
 static const struct tree *add_shift(loom_ctx *ctx, const struct change *change)
 {
-    if (!handle_shared_ctx(ctx, change->shift ? change->shift->ctx : NULL))
+    if (!change->shift || !handle_shared_ctx(ctx, change->shift->ctx))
         ctx_unwind(ctx);
     check_count(ctx, change, change->shift->mapping->out->n, "in the shift");
     return tree_shift(ctx, change->schedule->root, change->shift->mapping);

@@ -67,7 +67,7 @@ static const struct set *instances(loom_ctx *ctx, const struct path *path,
     const struct tree *node = path->node;
     ctx_spend(ctx, 1);
     const struct set *own = node->relation ? relation_find(node->relation, NULL, statement) : NULL;
-    if (node->kind == TREE_DOMAIN || (node->kind == TREE_FILTER && !own))
+    if (!path->parent || (node->kind == TREE_FILTER && !own))
         return own ? own : set_empty(ctx);
     const struct set *set = node->kind == TREE_EXPANSION
                                 ? set_empty(ctx)
@@ -282,6 +282,8 @@ __attribute__((noinline)) static void check_node(loom_ctx *ctx, const struct pat
                                                  const struct statements *live)
 {
     const struct tree *node = path->node;
+    if (!path->parent)
+        return;
     if (node->kind == TREE_BAND)
         check_band(ctx, path, live);
     if (node->kind == TREE_SEQUENCE || node->kind == TREE_SET)

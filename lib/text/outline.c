@@ -206,7 +206,8 @@ static const struct outline *read_node(struct stream *stream)
         return node;
     if (stream->event.type != YAML_MAPPING_START_EVENT)
         fail(stream, node->place, "expected a node, written as key: value with a space between");
-    if (++stream->depth > LIMIT_TREE_DEPTH) {
+    /* A leaf that is spelled out does not count; tree_make has the exact test. */
+    if (stream->depth++ > LIMIT_TREE_DEPTH) {
         ctx_error(stream->ctx, loom_error_limit, "the tree exceeds the depth limit of %d nodes",
                   LIMIT_TREE_DEPTH);
         place_unwind(stream->ctx, node->place);
