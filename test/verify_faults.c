@@ -27,10 +27,6 @@ static const struct {
     {"[m] -> { S[i] -> [i] : 0 <= i < m } { : } { }", LOOP, "unbound name m"},
     {LOOP, "[n, c0] -> { S[i] -> [i] : 0 <= i < n } { : } { }", "shadows"},
     {MAP("S[i] -> [i] : i >= 0"), LOOP, "too many calls"},
-    {"[n] -> { S[i] -> [i] : i = floor(n/3) } [n] -> { : n >= 0 } { }",
-     MAP("S[i] -> [i] : i = floor(n/3)"), "negative dividend"},
-    {"[n] -> { S[i] -> [i] : 3i = n } [n] -> { : n mod 3 = 0 } { }",
-     MAP("S[i] -> [i] : i = floor(n/3)"), "inexact division"},
     {MAP("S[i] -> [i] : i = 4611686018427387904n"), MAP("S[i] -> [i] : i = n"), "overflow"},
     {TWO("sequence", "B", "A"), TWO("sequence", "A", "B"), "runs before"},
     {TWO("sequence", "B", "A"), TWO("set", "A", "B"), NULL},
@@ -60,6 +56,28 @@ TEST_RANGE(code_for_another_input_is_caught, 0, sizeof mismatches / sizeof *mism
     loom_ctx *ctx = loom_ctx_alloc();
     expect_fault(ctx, generate_from_text(ctx, mismatches[_i].generated), mismatches[_i].judged,
                  mismatches[_i].fault);
+}
+
+static const struct {
+    enum loom_ast_expr_op_type op;
+    const char *fault;
+} divisions[] = {
+    {loom_ast_expr_op_fdiv_q, NULL},
+    {loom_ast_expr_op_div, "inexact division"},
+    {loom_ast_expr_op_pdiv_q, "negative dividend"},
+    {loom_ast_expr_op_pdiv_r, "negative dividend"},
+    {loom_ast_expr_op_zdiv_r, "not just compared with zero"},
+};
+
+TEST_RANGE(a_misused_division_is_caught, 0, sizeof divisions / sizeof *divisions)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ast_expr *operands[] = {loom_ast_expr_from_si(ctx, -7), loom_ast_expr_from_si(ctx, 3)};
+    loom_ast_expr *quotient = loom_ast_expr_alloc_op(ctx, divisions[_i].op, 2, operands);
+    loom_ast_expr *call = loom_ast_expr_call(loom_ast_expr_from_id(loom_id_alloc(ctx, "S", NULL)),
+                                             loom_ast_expr_list_from_ast_expr(quotient));
+
+    expect_fault(ctx, loom_ast_node_user_from_expr(call), MAP("S[-3] -> []"), divisions[_i].fault);
 }
 
 /* Code that uses what an option permits, judged with the option off. */
