@@ -320,6 +320,8 @@ static bool choose_values(struct oracle *o, isl_set *allowed, struct rng *rng, s
         }
         isl_val_free(value);
     }
+    /* isl 0.25 can give a wrong extremum for a union. */
+    found = found && isl_set_is_empty(set) == isl_bool_false;
     isl_set_free(set);
     return found;
 }
