@@ -37,6 +37,7 @@ static const char help[] =
     "      --[no-]allow-else             use else\n"
     "      --[no-]allow-or               use || in conditions\n"
     "      --separation-bounds=WHICH     separate by explicit (default) or implicit bounds\n"
+    "      --isolate-full-tiles          give full tiles loops with constant trip counts (off)\n"
     "\n"
     "  -h, --help                 print this text\n"
     "      --version              print the version\n";
@@ -59,6 +60,7 @@ enum flag {
     FLAG_JSON = 256,
     FLAG_PROGRAM,
     FLAG_ITERATOR_TYPE,
+    FLAG_FULL_TILES,
     FLAG_NO_VALIDATE,
     FLAG_MAX_STEPS,
     FLAG_MAX_MEMORY,
@@ -73,6 +75,7 @@ static const struct option plain_flags[] = {
     {"program", no_argument, NULL, FLAG_PROGRAM},
     {"param", required_argument, NULL, 'p'},
     {"iterator-type", required_argument, NULL, FLAG_ITERATOR_TYPE},
+    {"isolate-full-tiles", no_argument, NULL, FLAG_FULL_TILES},
     {"no-validate", no_argument, NULL, FLAG_NO_VALIDATE},
     {"max-steps", required_argument, NULL, FLAG_MAX_STEPS},
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
@@ -155,6 +158,9 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return choose_format(FORMAT_PROGRAM, arguments);
     case FLAG_ITERATOR_TYPE:
         arguments->iterator_type = value;
+        return true;
+    case FLAG_FULL_TILES:
+        arguments->full_tiles = true;
         return true;
     case FLAG_NO_VALIDATE:
         arguments->validate = false;

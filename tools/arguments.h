@@ -27,6 +27,7 @@ struct arguments {
     enum choice switches[N_SWITCHES];
     enum choice implicit_separation_bounds;
     bool validate;
+    bool full_tiles;
     uint64_t max_steps, max_memory, threads; /* 0 if not given */
 };
 

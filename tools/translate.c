@@ -29,13 +29,18 @@ static bool is_valid(const struct input *input)
     return loom_schedule_map_validate(input->map, input->context, input->options) == loom_stat_ok;
 }
 
-static loom_ast_node *generate(const struct input *input)
+static loom_ast_node *generate(struct input *input)
 {
     loom_ast_build *build = NULL;
     loom_ast_node *ast = NULL;
     if (input->tree) {
+        loom_schedule *tree = loom_schedule_copy(input->tree);
+        if (input->arguments->full_tiles)
+            tree = loom_schedule_isolate_full_tiles(tree);
         build = loom_ast_build_alloc(input->ctx);
-        ast = loom_ast_build_node_from_schedule(build, loom_schedule_copy(input->tree));
+        ast = loom_ast_build_node_from_schedule(build, tree);
+    } else if (input->arguments->full_tiles) {
+        report(input, ERROR, "--isolate-full-tiles needs a schedule tree, not a schedule map");
     } else {
         build = loom_ast_build_from_context(loom_set_copy(input->context));
         build = loom_ast_build_set_options(build, loom_union_map_copy(input->options));

@@ -171,6 +171,16 @@ LOOM_API LOOM_GIVE loom_schedule *loom_schedule_band_scale(LOOM_TAKE loom_schedu
 LOOM_API LOOM_GIVE loom_schedule *loom_schedule_band_split(LOOM_TAKE loom_schedule *band,
                                                            int position);
 
+/*
+ * Isolates the full tiles in each innermost band of tiles, so that the loops within those tiles
+ * have constant trip counts. The root is a domain node. A band of tiles has a member such as
+ * floor(f / size), perhaps scaled or added to others. With several statements, each must fill an
+ * isolated tile or be absent from it; where such tiles form no convex set, a convex part is taken.
+ * A band that has an isolated part already, or no full tile, stays as it is.
+ */
+LOOM_API LOOM_GIVE loom_schedule *
+loom_schedule_isolate_full_tiles(LOOM_TAKE loom_schedule *schedule);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 /* The properties and transformations of band nodes. */
 #include "api/handles.h"
+#include "schedule/full_tiles.h"
 #include "schedule/transform.h"
 
 _Static_assert((int)loom_ast_loop_default == (int)LOOP_DEFAULT &&
@@ -270,4 +271,23 @@ static const struct tree *split(loom_ctx *ctx, const struct change *change)
 loom_schedule *loom_schedule_band_split(loom_schedule *band, int position)
 {
     return change_band(band, (struct change){.apply = split, .position = position});
+}
+
+static void *isolate_full_tiles(loom_ctx *ctx, const void *args)
+{
+    const struct tree *root = args;
+    if (root->kind != TREE_DOMAIN)
+        ctx_fail(
+            ctx, loom_error_invalid,
+            "full tiles depend on the domain, so the root must be a domain node, not a %s node",
+            tree_kind_name(root->kind));
+    return wrap_schedule(ctx, tree_isolate_full_tiles(ctx, root));
+}
+
+loom_schedule *loom_schedule_isolate_full_tiles(loom_schedule *schedule)
+{
+    loom_schedule *result =
+        schedule ? handle_call(schedule->ctx, isolate_full_tiles, schedule->root) : NULL;
+    loom_schedule_free(schedule);
+    return result;
 }
