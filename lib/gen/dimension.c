@@ -12,8 +12,10 @@ static void plan_portions(loom_ctx *ctx, const struct site *site, portion_list p
 {
     if (!is_sorted)
         portions = pieces_sort(ctx, site, portions);
+    struct site shared = *site;
+    shared.has_rivals |= !is_sorted;
     for (size_t i = 0; i < portions.n; i++)
-        plan_loop(ctx, site, portions.at[i], out);
+        plan_loop(ctx, &shared, portions.at[i], out);
 }
 
 static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list list,
@@ -169,13 +171,15 @@ void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, 
         return;
 
     const struct components groups = order_instances(ctx, site, list);
+    struct site shared = *site;
+    shared.has_rivals |= isolates || groups.n > 1;
     for (size_t k = 0; k < groups.n; k++) {
         instance_list group = {0};
         for (size_t i = groups.starts[k]; i < groups.starts[k + 1]; i++)
             LIST_PUSH(ctx, group, list.at[groups.nodes[i]]);
         if (isolates)
-            plan_isolated(ctx, site, group, member, out);
+            plan_isolated(ctx, &shared, group, member, out);
         else
-            plan_regions(ctx, site, group, regions, out);
+            plan_regions(ctx, &shared, group, regions, out);
     }
 }

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "set/coalesce.h"
+#include "set/congruence.h"
 #include "set/floors.h"
 #include "set/project.h"
 #include "set/query.h"
 #include "set/simplify.h"
+
+enum { MAX_SHARPEN_ROUNDS = 4 };
 
 static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *instances,
                                          struct subst subst)
@@ -57,21 +60,34 @@ static void impose(loom_ctx *ctx, struct instances *instances, struct aff equali
     instances->set = set_intersect(ctx, instances->set, set_from_con(ctx, con_eq(equality)));
 }
 
-/* An equality on locals that every part states. */
+/* Floors add locals, and other coefficients than 1 add floors. */
+static int awkwardness(const struct form *form)
+{
+    if (form_find_floor(form, LEVEL_LOCAL))
+        return 2;
+    for (size_t i = form->n; i-- > 0 && form->terms[i].var->level >= LEVEL_LOCAL;)
+        if (num_abs(form->terms[i].coef) == 1)
+            return 0;
+    return 1;
+}
+
+/* The plainest equality on locals that every part states. */
 static const struct con *find_shared_equality(const struct set *set)
 {
     const struct conj *first = set->n > 0 ? set->parts[0] : NULL;
+    const struct con *best = NULL;
     for (size_t i = first && first->has_lattice ? first->n : 0;
          i-- > 0 && first->cons[i].aff.form->level >= LEVEL_LOCAL;) {
-        size_t part = 1;
-        if (first->cons[i].modulus != CON_EQ)
+        const struct con *con = &first->cons[i];
+        if (con->modulus != CON_EQ ||
+            (best && awkwardness(con->aff.form) >= awkwardness(best->aff.form)))
             continue;
-        while (part < set->n && conj_states(set->parts[part], first->cons[i]))
+        size_t part = 1;
+        while (part < set->n && conj_states(set->parts[part], *con))
             part++;
-        if (part == set->n)
-            return &first->cons[i];
+        best = part == set->n ? con : best;
     }
-    return NULL;
+    return best;
 }
 
 static void solve_shared_equalities(loom_ctx *ctx, struct instances *instances)
@@ -101,10 +117,28 @@ struct instances instances_settle(loom_ctx *ctx, struct instances instances, str
     return instances;
 }
 
+/* Settles the instances, and looks harder for equalities among their congruences. */
+static struct instances sharpen(loom_ctx *ctx, struct instances instances, struct facts domain)
+{
+    for (int round = 0; round < MAX_SHARPEN_ROUNDS; round++) {
+        instances = instances_settle(ctx, instances, domain);
+        const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
+        bool changed = false;
+        for (size_t i = 0; i < instances.set->n; i++) {
+            parts[i] = conj_pin_congruences(ctx, instances.set->parts[i], domain.hull);
+            changed |= parts[i] != instances.set->parts[i];
+        }
+        if (!changed)
+            return instances;
+        instances.set = set_make(ctx, parts, instances.set->n);
+    }
+    return instances_settle(ctx, instances, domain);
+}
+
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
                      struct facts domain)
 {
-    instances = instances_settle(ctx, instances, domain);
+    instances = sharpen(ctx, instances, domain);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     size_t n = 0;
     for (size_t i = 0; i < instances.set->n; i++) {
@@ -259,15 +293,32 @@ static void schedule_member(loom_ctx *ctx, instance_list *result, struct instanc
 instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct tree *band,
                                  size_t depth, struct facts domain)
 {
-    for (size_t member = 0; member < band->band->n; member++) {
-        instance_list next = {0};
-        for (size_t i = 0; i < list.n; i++)
-            schedule_member(ctx, &next, list.at[i], band, member, depth + member, domain);
-        list = next;
-    }
+    const size_t n = band->band->n;
+    bool *is_done = SCRATCH(ctx, bool, n);
     instance_list settled = {0};
-    for (size_t i = 0; i < list.n; i++)
-        LIST_PUSH(ctx, settled, instances_settle(ctx, list.at[i], domain));
+    for (size_t i = 0; i < list.n; i++) {
+        /* Members without floors go first: what they solve, the floors need no locals for. */
+        struct instances instances = list.at[i];
+        for (size_t member = 0; member < n; member++) {
+            const struct function *function =
+                find_function(&band->band->members[member], instances.statement);
+            is_done[member] = is_plain(function) && !function->pieces[0].value.form->floored;
+            if (is_done[member])
+                assign_dimension(ctx, &instances, function->pieces[0].value, depth + member, domain);
+        }
+        instance_list parts = instances_single(&instances);
+        for (size_t member = 0; member < n; member++) {
+            instance_list next = {0};
+            for (size_t k = 0; k < parts.n && !is_done[member]; k++)
+                schedule_member(ctx, &next, parts.at[k], band, member, depth + member, domain);
+            parts = is_done[member] ? parts : next;
+        }
+        for (size_t k = 0; k < parts.n; k++) {
+            const struct instances part = sharpen(ctx, parts.at[k], domain);
+            if (part.set->n > 0)
+                LIST_PUSH(ctx, settled, part);
+        }
+    }
     return settled;
 }
 
@@ -305,6 +356,16 @@ instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct r
     for (size_t p = 0; p < united->n; p++)
         instances_add(ctx, &expanded, united->parts[p].out, united->parts[p].set, domain);
     return expanded;
+}
+
+const struct set *instances_points(loom_ctx *ctx, instance_list list, struct facts domain)
+{
+    const struct set *points = set_empty(ctx);
+    for (size_t i = 0; i < list.n && !set_is_plain_universe(points); i++) {
+        const struct set *own = set_project(ctx, list.at[i].set, LEVEL_LOCAL);
+        points = facts_gist(ctx, domain, set_union(ctx, points, own));
+    }
+    return points;
 }
 
 bool instances_fixed_at(const struct instances *instances, size_t depth, num *value)

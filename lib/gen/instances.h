@@ -45,6 +45,9 @@ struct instances instances_substitute(loom_ctx *ctx, struct instances instances,
 /* Rewrites the instances in the light of domain, and solves for locals where it can. */
 struct instances instances_settle(loom_ctx *ctx, struct instances instances, struct facts domain);
 
+/* Exact within domain: the schedule points that have an instance. */
+const struct set *instances_points(loom_ctx *ctx, instance_list list, struct facts domain);
+
 /* Whether the dimension at depth plainly has one constant value. */
 bool instances_fixed_at(const struct instances *instances, size_t depth, num *value);
 /* Exact. */

@@ -103,6 +103,8 @@ static void plan_single_value(loom_ctx *ctx, struct scan *scan, struct aff equal
     struct elimination step = equality_next_step(ctx, equality, site_level(site));
     const struct conj *pending =
         facts_gist_conj(ctx, site->domain, conj_eliminate(ctx, scan->hull, equality, step));
+    if (pending->floored)
+        pending = conj_prefer_box(ctx, pending, site->domain.hull);
     if (pending->is_false)
         return;
     const struct facts domain = facts_add(ctx, site->domain, pending);
@@ -166,31 +168,41 @@ static bool may_repeat(loom_ctx *ctx, const struct scan *scan)
     return !facts_exclude(ctx, site->domain, conj_intersect(ctx, scan->hull, previous));
 }
 
-/* The bounds of each shadow on one side, without those that another's cover. NULL: no bound. */
+/* The bounds of the shadows on one side, as few as cover them all. NULL if one has none. */
 static const struct set *bound_cases(loom_ctx *ctx, const struct scan *scan, num sign)
 {
     const struct site *site = scan->site;
     const size_t n = scan->shadows->n;
+    const struct conj *context =
+        conj_add(ctx, site->domain.hull, stride_constraint(ctx, scan->stride, site->depth));
     const struct conj **cases = SCRATCH(ctx, const struct conj *, n);
+    size_t *covered_by = SCRATCH(ctx, size_t, n);
     for (size_t i = 0; i < n; i++) {
         cases[i] = bounds_on(ctx, scan->shadows->parts[i], site->depth, sign);
+        covered_by[i] = i;
         if (cases[i]->n == 0)
             return NULL;
     }
-    const struct set *all = set_make(ctx, cases, n);
-    const struct conj **kept = SCRATCH(ctx, const struct conj *, all->n);
-    size_t n_kept = 0;
-    for (size_t i = 0; i < all->n; i++) {
-        const struct conj *facts = conj_intersect(ctx, site->domain.hull, all->parts[i]);
-        bool is_covered = false;
-        for (size_t j = 0; j < n_kept && !is_covered; j++)
-            is_covered = conj_implies_all(ctx, facts, kept[j]);
-        for (size_t j = i + 1; j < all->n && !is_covered; j++)
-            is_covered = conj_implies_all(ctx, facts, all->parts[j]);
-        if (!is_covered)
-            kept[n_kept++] = all->parts[i];
+    conj_list kept = {0};
+    for (size_t i = 0; i < n; i++) {
+        /* Case i can go if some other one covers each shadow that relies on it. */
+        bool is_needed = false;
+        for (size_t k = 0; k < n && !is_needed; k++) {
+            if (covered_by[k] != i)
+                continue;
+            const struct conj *facts = conj_intersect(ctx, context, scan->shadows->parts[k]);
+            size_t j = 0;
+            while (j < n && (j == i || !cases[j] || !conj_implies_all(ctx, facts, cases[j])))
+                j++;
+            is_needed = j == n;
+            covered_by[k] = is_needed ? i : j;
+        }
+        if (is_needed)
+            LIST_PUSH(ctx, kept, cases[i]);
+        else
+            cases[i] = NULL;
     }
-    return set_make(ctx, kept, n_kept);
+    return set_make(ctx, kept.at, kept.n);
 }
 
 static bool is_plain_bound(struct con con, const struct var *dim)
@@ -312,6 +324,8 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
     scan->stride.offset = aff_simplify_floors(ctx, scan->stride.offset, site->domain.hull);
     const struct con congruence = stride_constraint(ctx, scan->stride, site->depth);
     const struct conj *context = conj_add(ctx, site->domain.hull, congruence);
+    if (scan->shadows->n > 1)
+        scan->hull = conj_intersect(ctx, scan->hull, set_hull(ctx, scan->shadows, context));
     scan->hull = conj_add(ctx, conj_gist(ctx, scan->hull, context), congruence);
 }
 

@@ -1,6 +1,7 @@
 #include "gen/pieces.h"
 
 #include "gen/order.h"
+#include "gen/stride.h"
 #include "gen/unroll.h"
 #include "set/coalesce.h"
 #include "set/project.h"
@@ -28,17 +29,69 @@ static bool differ_only_outside(loom_ctx *ctx, const struct site *site, const st
     return true;
 }
 
+/* How special a shadow is: flat ones, and those that need outer conditions, cover little. */
+static size_t narrowness(const struct site *site, const struct conj *shadow)
+{
+    size_t score = 0;
+    for (size_t i = 0; i < shadow->n; i++) {
+        const struct con con = shadow->cons[i];
+        if (con.modulus == CON_EQ)
+            score += 100;
+        else
+            score += con.aff.form->level < site_level(site);
+    }
+    return score;
+}
+
+/* The shadows that stay whole come first. So the result does not depend on the input's order. */
+static const struct set *widest_first(loom_ctx *ctx, const struct site *site, const struct set *set)
+{
+    const struct conj **parts = SCRATCH(ctx, const struct conj *, set->n);
+    for (size_t i = 0; i < set->n; i++) {
+        size_t at = i;
+        for (; at > 0 && narrowness(site, set->parts[i]) < narrowness(site, parts[at - 1]); at--)
+            parts[at] = parts[at - 1];
+        parts[at] = set->parts[i];
+    }
+    return set_make(ctx, parts, set->n);
+}
+
+/* The parts with one value, if the others have a stride that those would spoil. Else empty. */
+static const struct set *off_stride_points(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    instance_list points = {0};
+    instance_list others = {0};
+    for (size_t i = 0; i < list.n; i++) {
+        for (size_t p = 0; p < list.at[i].set->n; p++) {
+            struct instances part = list.at[i];
+            part.set = set_from_conj(ctx, part.set->parts[p]);
+            const struct con *con = conj_lattice_at(
+                conj_project(ctx, part.set->parts[0], site_level(site) + 1), site_level(site));
+            if (!con)
+                return set_empty(ctx);
+            instance_list *kind = con->modulus == CON_EQ ? &points : &others;
+            LIST_PUSH(ctx, *kind, part);
+        }
+    }
+    if (points.n == 0 || others.n == 0 ||
+        stride_detect(ctx, site, others).step == stride_detect(ctx, site, list).step)
+        return set_empty(ctx);
+    return instances_shadow(ctx, points, site->depth, site->domain);
+}
+
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
     const struct conj *context = site->domain.hull;
     const struct set *shadows =
         set_coalesce(ctx, instances_shadow(ctx, list, site->depth, site->domain), context);
-    if (shadows->n <= 1)
+    const struct set *points = off_stride_points(ctx, site, list);
+    if (shadows->n <= 1 && points->n == 0)
         return shadows;
     if (shadows->n > MAX_DEFAULT_SHADOWS || ctx_is_thrifty(ctx) ||
-        differ_only_outside(ctx, site, shadows))
+        (points->n == 0 && differ_only_outside(ctx, site, shadows)))
         return NULL;
+    shadows = set_union(ctx, points, widest_first(ctx, site, shadows));
     const struct set *regions = set_empty(ctx);
     for (size_t i = 0; i < shadows->n; i++) {
         const struct set *rest = set_from_conj(ctx, shadows->parts[i]);

@@ -27,6 +27,8 @@ struct site {
     size_t depth;        /* the dimension to scan next */
     const struct input_value *values;
     struct params params; /* those declared here */
+    /* A loop around is one of several for its dimension, and may stray into the others' points. */
+    bool has_rivals;
 
     /* The dimensions being scanned: a band, the range of a map, or else a leaf's own. */
     size_t first, end;

@@ -1,5 +1,6 @@
 #include "gen/stride.h"
 
+#include "set/congruence.h"
 #include "set/lattice.h"
 #include "set/project.h"
 #include "set/query.h"
@@ -21,6 +22,8 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
         for (size_t p = 0; p < list.at[i].set->n; p++) {
             const struct conj *projection =
                 conj_project(ctx, list.at[i].set->parts[p], site_level(site) + 1);
+            if (!conj_lattice_at(projection, site_level(site)))
+                projection = conj_expose_congruence(ctx, projection, site_level(site));
             const struct con *con = conj_lattice_at(projection, site_level(site));
             if (!con)
                 return (stride_list){0};

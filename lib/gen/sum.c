@@ -50,6 +50,7 @@ static void consider(struct choice *choice, struct division division)
                     (division.op == loom_ast_expr_op_fdiv_q ? FLOORD_PENALTY : 0);
     /* A sum that can start with a positive term needs no leading minus. */
     division.cost += division.dividend.constant <= 0 && !division.dividend.form->rising;
+    division.cost += division.coef < 0 && division.rest.constant <= 0 && !division.rest.form->rising;
     if (!choice->best.dividend.form || division.cost < choice->best.cost)
         choice->best = division;
 }
@@ -175,6 +176,12 @@ static void write_floor(loom_ctx *ctx, const struct scope *scope, struct term te
     if (choice.is_exact && num_mod(ctx, term.coef, floor->divisor) == 0) {
         *aff = aff_combine(ctx, 1, choice.rest, num_floor_div(ctx, term.coef, floor->divisor),
                            aff_shift(ctx, floor->numerator, -choice.remainder));
+        return;
+    }
+    if (choice.is_exact && num_gcd(ctx, term.coef, floor->divisor) != 1) {
+        const struct aff whole = aff_shift(ctx, floor->numerator, -choice.remainder);
+        *aff = aff_add(ctx, choice.rest,
+                       aff_floor(ctx, aff_scale(ctx, whole, term.coef), floor->divisor));
         return;
     }
     const struct form *absorbed = absorb_rest(ctx, &choice);

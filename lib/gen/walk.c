@@ -8,6 +8,8 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
                       plan_list *out)
 {
     const struct set *guard = facts_gist(ctx, site->domain, instances->set);
+    if (guard->n == 1 && guard->parts[0]->floored)
+        guard = set_from_conj(ctx, conj_prefer_box(ctx, guard->parts[0], site->domain.hull));
     if (guard->n == 0)
         return;
     struct plan *call = plan_new(ctx, PLAN_CALL, (plan_list){0});
@@ -157,6 +159,9 @@ static instance_list extend(loom_ctx *ctx, const struct site *site, const struct
     instance_list extended = {0};
     for (size_t i = 0; i < list.n; i++)
         LIST_PUSH(ctx, extended, list.at[i]);
+    /* An idle iteration here may be a busy one of a rival loop, which runs the extension too. */
+    const struct set *busy =
+        site->has_rivals ? instances_points(ctx, list, site->domain) : set_universe(ctx);
     for (size_t p = 0; p < extension->n; p++) {
         const struct relation_part *part = &extension->parts[p];
         const size_t n_in = tuple_size(part->in);
@@ -164,7 +169,8 @@ static instance_list extend(loom_ctx *ctx, const struct site *site, const struct
         for (size_t i = 0; i < part->out->n; i++)
             values[n_in + i] = aff_var(ctx, var_local(ctx, i));
         const struct subst subst = subst_levels(LEVEL_LOCAL, n_in + part->out->n, values);
-        instances_add(ctx, &extended, part->out, set_substitute(ctx, part->set, subst), site->domain);
+        const struct set *added = set_intersect(ctx, set_substitute(ctx, part->set, subst), busy);
+        instances_add(ctx, &extended, part->out, added, site->domain);
     }
     return extended;
 }

@@ -68,6 +68,20 @@ static bool drop_floor(loom_ctx *ctx, struct con *con)
     return false;
 }
 
+/* An equality that gives the remainder of a division is a congruence. */
+static struct con normalize_equality(loom_ctx *ctx, struct aff aff)
+{
+    aff = aff.form->order & 1 ? aff_neg(aff) : aff;
+    const struct term top = form_top(aff.form);
+    const struct var *floor = top.var;
+    if (top.coef != floor->divisor || aff_without(ctx, aff, floor).form != floor->numerator.form->negated)
+        return con_eq(aff);
+    const num remainder = num_add(ctx, aff.constant, floor->numerator.constant);
+    if (remainder < 0 || !num_less(remainder, floor->divisor))
+        return truth(ctx, false);
+    return normalize_congruence(ctx, aff_shift(ctx, floor->numerator, -remainder), floor->divisor);
+}
+
 struct con con_normalize(loom_ctx *ctx, struct con con)
 {
     if (con.modulus > 0)
@@ -82,7 +96,7 @@ struct con con_normalize(loom_ctx *ctx, struct con con)
                                num_floor_div(ctx, con.aff.constant, content)};
     }
     if (con.modulus == CON_EQ)
-        return con.aff.form->order & 1 ? con_eq(aff_neg(con.aff)) : con;
+        return normalize_equality(ctx, con.aff);
     return con.aff.form->floored && drop_floor(ctx, &con) ? con_normalize(ctx, con) : con;
 }
 

@@ -140,17 +140,63 @@ const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj)
     return conj;
 }
 
-struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const struct var *var)
+/* Multiplies aff by *scale, which is positive, and cancels var outside the floors. */
+static struct aff cancel_term(loom_ctx *ctx, struct aff aff, struct aff equality,
+                              const struct var *var, num *scale)
 {
-    const num coef = form_coef(con.aff.form, var);
-    if (coef == 0)
-        return con;
+    const num coef = form_coef(aff.form, var);
     const num pivot = form_coef(equality.form, var);
     const num gcd = num_gcd(ctx, coef, pivot);
-    const num scale = num_floor_div(ctx, num_abs(pivot), gcd);
-    const num factor = num_floor_div(ctx, pivot > 0 ? -coef : coef, gcd);
-    con.aff = aff_combine(ctx, scale, con.aff, factor, equality);
+    *scale = num_floor_div(ctx, num_abs(pivot), gcd);
+    return aff_combine(ctx, *scale, aff, num_floor_div(ctx, pivot > 0 ? -coef : coef, gcd), equality);
+}
+
+struct aff aff_cancel_in_floors(loom_ctx *ctx, struct aff aff, struct aff equality,
+                                const struct var *var)
+{
+    const struct form *form = aff.form;
+    if (!form_has_in_floor(form, var))
+        return aff;
+    for (size_t i = 0; i < form->n; i++) {
+        const struct term term = form->terms[i];
+        if (term.var == var || !var_involves(term.var, var))
+            continue;
+        num scale = 1;
+        struct aff numerator = aff_cancel_in_floors(ctx, term.var->numerator, equality, var);
+        numerator = cancel_term(ctx, numerator, equality, var, &scale);
+        const struct aff floor = aff_floor(ctx, numerator, num_mul(ctx, term.var->divisor, scale));
+        aff = aff_combine(ctx, 1, aff, term.coef, aff_sub(ctx, floor, aff_var(ctx, term.var)));
+    }
+    return aff;
+}
+
+struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const struct var *var)
+{
+    if (!form_involves(con.aff.form, var))
+        return con;
+    num scale = 1;
+    con.aff = cancel_term(ctx, aff_cancel_in_floors(ctx, con.aff, equality, var), equality, var, &scale);
     if (con.modulus > 0)
         con.modulus = num_mul(ctx, con.modulus, scale);
     return con_normalize(ctx, con);
+}
+
+const struct var *lattice_find_exact_floor(loom_ctx *ctx, const struct conj *conj,
+                                           const struct form *form, struct aff *equality)
+{
+    for (size_t i = form->floored && conj->has_lattice ? form->n : 0; i-- > 0;) {
+        const struct var *var = form->terms[i].var;
+        num rest = 0;
+        if (var->divisor == 0)
+            continue;
+        if (lattice_remainder(ctx, conj, var->numerator, var->divisor, &rest)) {
+            *equality = aff_combine(ctx, 1, aff_shift(ctx, var->numerator, -rest), -var->divisor,
+                                    aff_var(ctx, var));
+            return var;
+        }
+        var = lattice_find_exact_floor(ctx, conj, var->numerator.form, equality);
+        if (var)
+            return var;
+    }
+    return NULL;
 }

@@ -28,7 +28,14 @@ struct aff lattice_reduce(loom_ctx *ctx, const struct conj *conj, struct aff aff
  */
 const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj);
 
-/* con, scaled so that var can be replaced by way of equality = 0. Floors stay as they are. */
+/* A floor in form, at any depth, whose remainder is known, and the equality that follows. */
+const struct var *lattice_find_exact_floor(loom_ctx *ctx, const struct conj *conj,
+                                           const struct form *form, struct aff *equality);
+
+/* The same value where equality = 0, with var gone from inside the floors. */
+struct aff aff_cancel_in_floors(loom_ctx *ctx, struct aff aff, struct aff equality,
+                                const struct var *var);
+/* The same constraint where equality = 0, without var. No floor of equality may contain var. */
 struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const struct var *var);
 
 #endif

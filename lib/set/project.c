@@ -73,7 +73,7 @@ const struct conj *conj_eliminate(loom_ctx *ctx, const struct conj *conj, struct
         for (size_t i = 0; i < conj->n; i++)
             cons[i] = con_cancel(ctx, conj->cons[i], equality, step.var);
         cons[conj->n] = con_normalize(ctx, con_multiple(equality, coef));
-        conj = conj_from_normal(ctx, cons, conj->n + 1);
+        return conj_from_normal(ctx, cons, conj->n + 1);
     }
     return conj_substitute(ctx, conj, subst_var(step.var, &step.value));
 }

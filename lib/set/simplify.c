@@ -2,27 +2,22 @@
 
 #include <string.h>
 
+#include "set/extremum.h"
 #include "set/floors.h"
 #include "set/lattice.h"
 #include "set/pool.h"
 #include "set/query.h"
 
-enum { MAX_ROUNDS = 12 };
+enum { MAX_ROUNDS = 12, MAX_BOX_WIDTH = 32 };
 
 static struct con *copy_cons(loom_ctx *ctx, const struct conj *conj)
 {
     return memcpy(SCRATCH(ctx, struct con, conj->n), conj->cons, conj->n * sizeof(struct con));
 }
 
-/* con without the innermost variable of the equality, inside floors too if that is possible. */
 static struct con apply_equality(loom_ctx *ctx, struct con con, struct aff equality)
 {
-    const struct term top = form_top(equality.form);
-    if (top.coef != 1 || !form_has_in_floor(con.aff.form, top.var))
-        return con_cancel(ctx, con, equality, top.var);
-    const struct aff value = aff_neg(aff_without(ctx, equality, top.var));
-    con.aff = aff_substitute(ctx, con.aff, subst_var(top.var, &value));
-    return con_normalize(ctx, con);
+    return con_cancel(ctx, con, equality, form_top(equality.form).var);
 }
 
 static const struct conj *use_equalities(loom_ctx *ctx, const struct conj *conj)
@@ -59,16 +54,14 @@ static struct con use_context(loom_ctx *ctx, struct con con, const struct conj *
     return is_better ? con_normalize(ctx, con_multiple(reduced, con.modulus)) : con;
 }
 
-static struct con drop_exact_floors(loom_ctx *ctx, struct con con, const struct conj *facts)
+static struct con drop_exact_floors(loom_ctx *ctx, struct con con, const struct conj *lattice)
 {
-    for (size_t i = con.aff.form->floored ? con.aff.form->n : 0; i-- > 0;) {
-        const struct var *var = con.aff.form->terms[i].var;
-        num rest = 0;
-        if (var->divisor == 0 || !lattice_remainder(ctx, facts, var->numerator, var->divisor, &rest))
-            continue;
-        const struct aff equality = aff_combine(ctx, 1, aff_shift(ctx, var->numerator, -rest),
-                                                -var->divisor, aff_var(ctx, var));
-        return drop_exact_floors(ctx, con_cancel(ctx, con, equality, var), facts);
+    struct aff equality;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        const struct var *floor = lattice_find_exact_floor(ctx, lattice, con.aff.form, &equality);
+        if (!floor)
+            break;
+        con = con_cancel(ctx, con, equality, floor);
     }
     return con;
 }
@@ -237,6 +230,46 @@ const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struc
     if (result->n > 0 && conj_excludes(ctx, context, result))
         result = conj_false(ctx);
     return memo_keep(ctx, key, conj_drop_implied(ctx, result, context));
+}
+
+/* Adds the bounds in facts of those plain variables of form that the context keeps small. */
+static void add_box(loom_ctx *ctx, const struct form *form, const struct conj *facts,
+                    const struct conj *context, con_list *box)
+{
+    for (size_t i = 0; i < form->n; i++) {
+        const struct var *var = form->terms[i].var;
+        if (var->divisor != 0) {
+            add_box(ctx, var->numerator.form, facts, context, box);
+            continue;
+        }
+        num low = 0;
+        num high = 0;
+        if (!add_stated_range(ctx, context, (struct term){var, 1}, &low, &high) ||
+            num_less(num_from_int(ctx, MAX_BOX_WIDTH), num_sub(ctx, high, low)))
+            continue;
+        for (num sign = 1; sign >= -1; sign -= 2) {
+            const struct aff aff = aff_scale(ctx, aff_var(ctx, var), sign);
+            if (conj_minimum(ctx, facts, aff, &low) == EXTENT_FINITE)
+                LIST_PUSH(ctx, *box, con_ge(aff_shift(ctx, aff, -low)));
+        }
+    }
+}
+
+const struct conj *conj_prefer_box(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
+{
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    const struct conj *facts = conj_intersect(ctx, conj, context);
+    con_list box = {0};
+    for (size_t i = 0; i < conj->n && !ctx_is_thrifty(ctx); i++)
+        if (conj->cons[i].aff.form->floored)
+            add_box(ctx, conj->cons[i].aff.form, facts, context, &box);
+    const struct conj *bounds = conj_drop_implied(ctx, conj_make(ctx, box.at, box.n), context);
+    arena_release(&ctx->scratch, mark);
+    if (bounds->n == 0)
+        return conj;
+    /* The bounds sort ahead of the floors, so those are the first to be dropped. */
+    const struct conj *other = conj_drop_implied(ctx, conj_intersect(ctx, conj, bounds), context);
+    return other->n <= conj->n + 1 && !other->floored ? other : conj;
 }
 
 const struct conj *conj_detect_equalities(loom_ctx *ctx, const struct conj *conj,
