@@ -9,8 +9,7 @@ static struct plan *with_guard(loom_ctx *ctx, struct plan *plan, const struct se
 {
     if (guard == plan->guard)
         return plan;
-    struct plan *copy = SCRATCH(ctx, struct plan, 1);
-    *copy = *plan;
+    struct plan *copy = plan_copy(ctx, plan);
     copy->guard = guard;
     return copy;
 }

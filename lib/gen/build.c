@@ -48,9 +48,9 @@ static const struct set *scheduled(loom_ctx *ctx, const loom_ast_build *build,
     const size_t n_in = instances.statement->n;
     const uint32_t hidden = LEVEL_LOCAL + (uint32_t)(n_in + scope_n_loops(&build->scope));
     instances.set = set_restrict(ctx, instances.set, build->domain);
-    instances = instances_substitute(
-        ctx, instances,
-        subst_levels(LEVEL_LOCAL, instances.n_locals, aff_variables(ctx, hidden, instances.n_locals)));
+    instances = instances_substitute(ctx, instances,
+                                     subst_levels(LEVEL_LOCAL, instances.n_locals,
+                                                  aff_variables(ctx, hidden, instances.n_locals)));
 
     const size_t n_dims = var_count_dims(ctx);
     struct aff *dims = aff_variables(ctx, hidden + (uint32_t)instances.n_locals, n_dims);
@@ -61,7 +61,8 @@ static const struct set *scheduled(loom_ctx *ctx, const loom_ast_build *build,
     struct con *coordinates = SCRATCH(ctx, struct con, n_in);
     for (size_t i = 0; i < n_in; i++)
         coordinates[i] = con_eq(aff_sub(ctx, instances.args[i], aff_var(ctx, var_local(ctx, i))));
-    return set_project(ctx, set_restrict(ctx, instances.set, conj_make(ctx, coordinates, n_in)), hidden);
+    return set_project(ctx, set_restrict(ctx, instances.set, conj_make(ctx, coordinates, n_in)),
+                       hidden);
 }
 
 const struct relation *build_schedule(loom_ctx *ctx, const loom_ast_build *build)
@@ -94,7 +95,8 @@ const struct mapping *build_instance(loom_ctx *ctx, const loom_ast_build *build)
     struct function *functions = STORE(ctx, struct function, n);
     for (size_t i = 0; i < n; i++) {
         pieces[i].domain = set_universe(ctx);
-        pieces[i].value = aff_substitute(ctx, instances->args[i], subst_levels(LEVEL_DIM, depth, dims));
+        pieces[i].value =
+            aff_substitute(ctx, instances->args[i], subst_levels(LEVEL_DIM, depth, dims));
         functions[i] = (struct function){.in = in, .n = 1, .pieces = &pieces[i]};
     }
     struct mapping_part *part = STORE(ctx, struct mapping_part, 1);

@@ -23,8 +23,9 @@ struct hooks {
 struct loom_ast_build {
     loom_ctx *ctx;
     size_t refs;
-    struct scope scope;         /* the generated set, and the loops with their strides and offsets */
-    const struct conj *domain;  /* also what is pending: assumed here, and enforced further in */
+    struct scope scope;        /* the generated set, and the loops with their strides and offsets */
+    size_t depth;              /* the next dimension; eliminated ones count */
+    const struct conj *domain; /* also what is pending: assumed here, and enforced further in */
     const struct instances *instances; /* those inside; only their part in domain runs */
     size_t n_instances;
     const struct relation *options; /* may be NULL */

@@ -1,7 +1,9 @@
 /* One dimension: its independent groups of statements, its isolated part and its loop types. */
+#include "base/limits.h"
 #include "gen/map_options.h"
 #include "gen/order.h"
 #include "gen/planner.h"
+#include "gen/sparse.h"
 #include "gen/stride.h"
 #include "set/coalesce.h"
 #include "set/project.h"
@@ -23,6 +25,12 @@ static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list lis
 {
     if (list.n == 0)
         return;
+    const num size = type == LOOP_DEFAULT && site->end < LIMIT_LOOP_DEPTH ? sparse_period(ctx, site, list) : 1;
+    if (size != 1) {
+        const struct site split = site_strip_mine(ctx, site, size);
+        plan_dimension(ctx, &split, sparse_split(ctx, site, list, size), out);
+        return;
+    }
     if (type != LOOP_UNROLL)
         list = stride_line_up(ctx, site, list);
     portion_list portions = {0};
@@ -160,13 +168,13 @@ void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, 
         return;
     }
     const struct member *member =
-        site->band ? &site->band->band->members[site->depth - site->first] : NULL;
-    const bool isolates = site->band && site->band->band->isolate;
+        site->band ? &site->band->band->members[site_member(site)] : NULL;
+    const bool isolates = site->band && site->band->band->isolate && !site->strip;
     typed_region_list regions = {0};
-    if (site->range && site->job->options)
+    if (site->range && site->job->options && !site->strip)
         regions = map_options_regions(ctx, site);
     else
-        LIST_PUSH(ctx, regions, {set_universe(ctx), member ? member->type : LOOP_DEFAULT});
+        LIST_PUSH(ctx, regions, {set_universe(ctx), member && !site->strip ? member->type : LOOP_DEFAULT});
     if (!isolates && regions.n == 1 && plan_constants(ctx, site, list, out))
         return;
 

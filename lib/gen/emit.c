@@ -9,6 +9,7 @@
 #include "gen/header.h"
 #include "gen/names.h"
 #include "gen/sum.h"
+#include "set/lattice.h"
 
 /* Tests that would nest deeper than this are written one after the other. */
 enum { MAX_NESTED_IFS = 100 };
@@ -44,7 +45,7 @@ static loom_ast_node *hold(loom_ctx *ctx, loom_ast_node *node)
 static void *checked(loom_ctx *ctx, void *result)
 {
     if (!result) {
-        ast_callback_failed(ctx);
+        ctx_callback_failed(ctx, ctx->boundary->errors_before);
         ctx_unwind(ctx);
     }
     return result;
@@ -61,6 +62,7 @@ static loom_ast_build *build_at(loom_ctx *ctx, const struct emitter *emitter,
     model.instances =
         memcpy(STORE(ctx, struct instances, n), plan->instances.at, n * sizeof *model.instances);
     model.n_instances = n;
+    model.depth = plan->kind == PLAN_LEAF ? plan->leaf_depth : scope_depth(scope);
     if (plan->kind == PLAN_LEAF) {
         model.options = NULL;
         model.hooks = (struct hooks){0};
@@ -100,10 +102,13 @@ static loom_ast_node *or_empty(loom_ctx *ctx, loom_ast_node *node)
     return node ? node : hold(ctx, node_block(ctx, 0, NULL));
 }
 
-static loom_ast_node *emit_call(loom_ctx *ctx, const struct emitter *emitter,
-                                const struct scope *scope, const struct plan *plan)
+static loom_ast_node *emit_call(loom_ctx *ctx, const struct emitter *emitter, struct scope *scope,
+                                const struct plan *plan)
 {
     const struct instances *instances = &plan->instances.at[0];
+    /* The tests may have enforced a congruence without spelling it out. */
+    if (instances->set->n == 1)
+        scope->generated = facts_add(ctx, scope->generated, lattice_of(ctx, instances->set->parts[0]));
     const struct tuple *statement = instances->statement;
     const struct draft **parts = SCRATCH(ctx, const struct draft *, statement->n + 1);
     parts[0] = draft_id(ctx, statement->id ? statement->id : id_in_store(ctx, "", 0));
@@ -206,7 +211,7 @@ static void emit_unguarded(loom_ctx *ctx, struct emitter *emitter, const struct 
     struct scope inner = *scope;
     switch (plan->kind) {
     case PLAN_CALL:
-        node = emit_call(ctx, emitter, scope, plan);
+        node = emit_call(ctx, emitter, &inner, plan);
         break;
     case PLAN_LEAF:
         node = emit_custom_leaf(ctx, emitter, scope, plan);

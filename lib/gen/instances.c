@@ -57,7 +57,9 @@ static void impose(loom_ctx *ctx, struct instances *instances, struct aff equali
             return;
         equality = aff_substitute(ctx, equality, subst);
     }
-    instances->set = set_intersect(ctx, instances->set, set_from_con(ctx, con_eq(equality)));
+    const struct conj *stated = conj_add(ctx, conj_universe(ctx), con_eq(equality));
+    instances->set =
+        set_restrict(ctx, instances->set, conj_unfloor_equalities(ctx, stated, LEVEL_DIM));
 }
 
 /* Floors add locals, and other coefficients than 1 add floors. */
@@ -138,7 +140,7 @@ static struct instances sharpen(loom_ctx *ctx, struct instances instances, struc
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
                      struct facts domain)
 {
-    instances = sharpen(ctx, instances, domain);
+    instances = instances_settle(ctx, instances, domain);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     size_t n = 0;
     for (size_t i = 0; i < instances.set->n; i++) {
@@ -148,11 +150,8 @@ static void add_live(loom_ctx *ctx, instance_list *list, struct instances instan
     }
     if (n == 0)
         return;
-    const struct set *live = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
-    if (!set_is_plain_equal(live, instances.set)) {
-        instances.set = live;
-        instances = instances_settle(ctx, instances, domain);
-    }
+    instances.set = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
+    instances = sharpen(ctx, instances, domain);
     if (instances.set->n > 0)
         LIST_PUSH(ctx, *list, instances);
 }
@@ -290,28 +289,34 @@ static void schedule_member(loom_ctx *ctx, instance_list *result, struct instanc
         fail_undefined(ctx, band, member, &instances);
 }
 
+enum { HIGHEST_RANK = 2 };
+
+/* The number of floors in the member, as far as HIGHEST_RANK, which pieces have as well. */
+static int rank_member(const struct member *member, const struct tuple *statement)
+{
+    const struct function *function = find_function(member, statement);
+    if (!is_plain(function))
+        return HIGHEST_RANK;
+    const size_t floors = form_count_floors(function->pieces[0].value.form);
+    return floors < HIGHEST_RANK ? (int)floors : HIGHEST_RANK;
+}
+
 instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct tree *band,
                                  size_t depth, struct facts domain)
 {
-    const size_t n = band->band->n;
-    bool *is_done = SCRATCH(ctx, bool, n);
     instance_list settled = {0};
     for (size_t i = 0; i < list.n; i++) {
-        /* Members without floors go first: what they solve, the floors need no locals for. */
-        struct instances instances = list.at[i];
-        for (size_t member = 0; member < n; member++) {
-            const struct function *function =
-                find_function(&band->band->members[member], instances.statement);
-            is_done[member] = is_plain(function) && !function->pieces[0].value.form->floored;
-            if (is_done[member])
-                assign_dimension(ctx, &instances, function->pieces[0].value, depth + member, domain);
-        }
-        instance_list parts = instances_single(&instances);
-        for (size_t member = 0; member < n; member++) {
-            instance_list next = {0};
-            for (size_t k = 0; k < parts.n && !is_done[member]; k++)
-                schedule_member(ctx, &next, parts.at[k], band, member, depth + member, domain);
-            parts = is_done[member] ? parts : next;
+        /* Simple members go first: what they solve, the others need no locals or floors for. */
+        instance_list parts = instances_single(&list.at[i]);
+        for (int rank = 0; rank <= HIGHEST_RANK; rank++) {
+            for (size_t member = 0; member < band->band->n; member++) {
+                if (rank_member(&band->band->members[member], list.at[i].statement) != rank)
+                    continue;
+                instance_list next = {0};
+                for (size_t k = 0; k < parts.n; k++)
+                    schedule_member(ctx, &next, parts.at[k], band, member, depth + member, domain);
+                parts = next;
+            }
         }
         for (size_t k = 0; k < parts.n; k++) {
             const struct instances part = sharpen(ctx, parts.at[k], domain);

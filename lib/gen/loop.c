@@ -6,11 +6,14 @@
  */
 #include "gen/planner.h"
 #include "gen/stride.h"
+#include "gen/unswitch.h"
 #include "set/coalesce.h"
 #include "set/floors.h"
 #include "set/project.h"
 #include "set/query.h"
 #include "set/simplify.h"
+
+enum { MAX_RARE_CASES = 4 };
 
 struct scan {
     const struct site *site;
@@ -18,7 +21,8 @@ struct scan {
     const struct set *shadows;
     const struct conj *hull; /* of the shadows, within the region */
     struct stride stride;
-    num scale; /* the user's coordinate is scale * dimension + shift */
+    bool may_copy;
+    num scale, origin; /* the user's coordinate is scale * dimension + origin + shift */
 };
 
 /* Keeps the parts that meet the region, and takes the hull of their shadows. */
@@ -73,7 +77,7 @@ static plan_list plan_body(loom_ctx *ctx, const struct scan *scan, struct aff va
                 next = instances.shift;
             }
         }
-        const struct aff input = aff_shift(ctx, aff_scale(ctx, value, scan->scale), shift);
+        const struct aff input = aff_shift(ctx, aff_scale(ctx, value, scan->scale), num_add(ctx, scan->origin, shift));
         const struct site inner = site_enter(ctx, scan->site, input, domain);
         plan_dimension(ctx, &inner, group, &body);
     }
@@ -205,22 +209,6 @@ static const struct set *bound_cases(loom_ctx *ctx, const struct scan *scan, num
     return set_make(ctx, kept.at, kept.n);
 }
 
-static bool is_plain_bound(struct con con, const struct var *dim)
-{
-    return con.modulus == CON_GE && con.aff.form->n > 0 && form_top(con.aff.form).var == dim;
-}
-
-
-static const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth)
-{
-    const struct var *dim = var_dim(ctx, depth);
-    con_list bounds = {0};
-    for (size_t i = 0; i < conj->n; i++)
-        if (is_plain_bound(conj->cons[i], dim))
-            LIST_PUSH(ctx, bounds, conj->cons[i]);
-    return conj_from_normal(ctx, bounds.at, bounds.n);
-}
-
 static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is_degenerate)
 {
     const struct site *site = scan->site;
@@ -230,7 +218,7 @@ static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is
                         .is_degenerate = is_degenerate,
                         .band_member = -1};
     if (site->band) {
-        loop.band_member = (int)(site->depth - site->first);
+        loop.band_member = (int)(site_member(site));
         loop.is_coincident = site->band->band->members[loop.band_member].coincident;
     }
     if (bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0)
@@ -238,6 +226,19 @@ static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is
     if (bounds_on(ctx, loop.bounds, site->depth, -1)->n == 0)
         loop.upper_cases = bound_cases(ctx, scan, -1);
     return loop;
+}
+
+/* A loop over a few single values is mostly idle, which is best found out before inner loops. */
+static const struct set *rare_iterations(loom_ctx *ctx, const struct scan *scan, struct facts domain)
+{
+    const struct site *site = scan->site;
+    if (scan->shadows->n == 1 || scan->shadows->n > MAX_RARE_CASES || site->depth + 1 == site->end ||
+        scan->instances.n > 1)
+        return set_universe(ctx);
+    for (size_t i = 0; i < scan->shadows->n; i++)
+        if (!conj_lattice_at(scan->shadows->parts[i], site_level(site)))
+            return set_universe(ctx);
+    return facts_gist(ctx, domain, scan->shadows);
 }
 
 static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_degenerate,
@@ -256,22 +257,21 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
     const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),
                                          stride_constraint(ctx, loop.stride, site->depth));
     const struct facts domain = facts_add(ctx, site->domain, inside);
-    const plan_list body = plan_body(ctx, scan, aff_var(ctx, var_dim(ctx, site->depth)), domain);
+    const struct set *busy = rare_iterations(ctx, scan, domain);
+    plan_list body = {0};
+    plan_append_guarded(ctx, &body,
+                        plan_body(ctx, scan, aff_var(ctx, var_dim(ctx, site->depth)),
+                                  facts_add_set(ctx, domain, busy)),
+                        busy, domain);
     if (body.n == 0)
         return;
 
-    const struct set *guard = plan_shared_guard(ctx, body, domain, level);
-    if (guard->n == 1 && guard->parts[0]->level >= level) {
-        const struct conj *tighter =
-            conj_intersect(ctx, loop.bounds, plain_bounds(ctx, guard->parts[0], site->depth));
-        if (!is_degenerate && !tighter->has_lattice && !tighter->is_false)
-            loop.bounds = tighter;
-        guard = set_from_conj(ctx, conj_outside(ctx, guard->parts[0], level));
-    }
     struct plan *plan = plan_new(ctx, PLAN_LOOP, body);
     plan->loop = loop;
     plan->instances = scan->instances;
     plan->domain = domain.hull;
+    plan_hoist(ctx, plan, domain);
+    const struct set *guard = plan->guard;
     if (is_degenerate) {
         guard = set_intersect(ctx, guard, set_project(ctx, set_from_conj(ctx, inside), level));
         guard = facts_gist(ctx, site->domain, guard);
@@ -281,7 +281,9 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
         guard = set_restrict(ctx, guard, undischarged(ctx, pending, (plan_list){&plan, 1, 1}, context));
     }
     plan->guard = guard;
-    if (guard->n > 0)
+    if (guard->n > 0 && scan->may_copy)
+        unswitch_append(ctx, out, plan, site->domain);
+    else if (guard->n > 0)
         LIST_PUSH(ctx, *out, plan);
 }
 
@@ -289,7 +291,7 @@ static struct portion scale_down(loom_ctx *ctx, const struct scan *scan, const s
                                  num factor)
 {
     const struct var *dim = var_dim(ctx, scan->site->depth);
-    const struct aff multiple = aff_scale(ctx, aff_var(ctx, dim), factor);
+    const struct aff multiple = aff_shift(ctx, aff_scale(ctx, aff_var(ctx, dim), factor), scan->origin);
     const struct subst subst = subst_var(dim, &multiple);
     struct portion scaled = {.region = conj_substitute(ctx, region, subst)};
     for (size_t i = 0; i < scan->instances.n; i++)
@@ -314,6 +316,7 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
                            ? stride_scale_factor(ctx, site, scan->instances, scan->stride)
                            : 1;
     if (factor != 1) {
+        scan->origin = num_mod(ctx, scan->stride.offset.constant, factor);
         survey(ctx, scan, scale_down(ctx, scan, region, factor));
         scan->scale = factor;
         scan->stride.step = num_floor_div(ctx, scan->stride.step, factor);
@@ -331,7 +334,7 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
 
 void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, plan_list *out)
 {
-    struct scan scan = {.site = site, .stride = {1, aff_constant(ctx, 0)}, .scale = 1};
+    struct scan scan = {.site = site, .stride = {1, aff_constant(ctx, 0)}, .may_copy = portion.may_copy, .scale = 1};
     survey(ctx, &scan, portion);
     if (!scan.hull->is_false && !find_equality(&scan))
         apply_stride(ctx, &scan, portion.region);

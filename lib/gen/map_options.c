@@ -25,7 +25,7 @@ static const struct set *option_points(loom_ctx *ctx, const struct site *site, c
         for (size_t i = 0; i < job->n_outer + n; i++)
             values[i] = i < job->n_outer ? job->outer[i] : inputs[i - job->n_outer];
         values[job->n_outer + n] =
-            aff_constant(ctx, num_from_int(ctx, (int64_t)(site->depth - site->first)));
+            aff_constant(ctx, num_from_int(ctx, (int64_t)(site_member(site))));
         values[job->n_outer + n + 1] = aff_var(ctx, var_local(ctx, 0));
         const struct subst subst = subst_levels(LEVEL_LOCAL, job->n_outer + n + arity, values);
         points = set_union(ctx, points, set_substitute(ctx, part->set, subst));
@@ -78,7 +78,7 @@ typed_region_list map_options_regions(loom_ctx *ctx, const struct site *site)
         if (extent == EXTENT_UNBOUNDED || count == MAX_CLASSES) {
             ctx_error(ctx, loom_error_limit,
                       "dimension %zu has more than the limit of %d separation classes",
-                      site->depth - site->first, MAX_CLASSES);
+                      site_member(site), MAX_CLASSES);
             place_unwind(ctx, site->job->options->place);
         }
         const struct set *region =

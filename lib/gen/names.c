@@ -38,7 +38,9 @@ static size_t count_given(const struct names *names)
 struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list plans)
 {
     const size_t n = var_count_dims(ctx);
-    struct names names = {.given = build->iterators, .first_given = build->first_iterator, .chosen = SCRATCH(ctx, loom_id *, n)};
+    struct names names = {.given = build->iterators,
+                          .first_given = build->first_iterator,
+                          .chosen = SCRATCH(ctx, loom_id *, n)};
     for (size_t i = 0; i < n; i++)
         names.chosen[i] = NULL;
     for (size_t i = 0; i < param_count(ctx); i++)
@@ -62,7 +64,8 @@ static bool is_taken(const struct names *names, const char *name)
 loom_id *names_iterator(loom_ctx *ctx, struct names *names, size_t depth)
 {
     if (!names->chosen[depth] && depth - names->first_given < count_given(names))
-        names->chosen[depth] = id_keep_in_store(ctx, given_at(ctx, names, depth - names->first_given));
+        names->chosen[depth] =
+            id_keep_in_store(ctx, given_at(ctx, names, depth - names->first_given));
     if (!names->chosen[depth]) {
         char name[48];
         int length = snprintf(name, sizeof name, "c%zu", depth);

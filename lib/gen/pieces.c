@@ -12,6 +12,8 @@ enum {
     /* Past these, the default loop type makes one loop with guards. */
     MAX_DEFAULT_SHADOWS = 12,
     MAX_DEFAULT_PIECES = 12,
+    /* Outer loops are not split over bounds that differ by no more than this. */
+    MAX_NEAR = 2,
     /* Rounds of splitting the pieces on a cycle before they are merged. */
     MAX_UNTANGLE_ROUNDS = 6
 };
@@ -39,6 +41,10 @@ static size_t narrowness(const struct site *site, const struct conj *shadow)
             score += 100;
         else
             score += con.aff.form->level < site_level(site);
+        /* A window of constant width that moves with the outer variables. */
+        if (i > 0 && con.aff.form == shadow->cons[i - 1].aff.form->negated && con.aff.form->n > 1 &&
+            con.aff.form->level == site_level(site))
+            score += 10;
     }
     return score;
 }
@@ -79,17 +85,80 @@ static const struct set *off_stride_points(loom_ctx *ctx, const struct site *sit
     return instances_shadow(ctx, points, site->depth, site->domain);
 }
 
+/* The shadows of the statements that have one value, if they outnumber the others. Else empty. */
+static const struct set *crowded_points(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    instance_list points = {0};
+    for (size_t i = 0; i < list.n; i++) {
+        num value = 0;
+        if (instances_fixed_at(&list.at[i], site->depth, &value))
+            LIST_PUSH(ctx, points, list.at[i]);
+    }
+    if (2 * points.n <= list.n || points.n == list.n)
+        return set_empty(ctx);
+    const struct conj *hull =
+        set_hull(ctx, instances_shadow(ctx, points, site->depth, site->domain), site->domain.hull);
+    const struct con *shared = conj_lattice_at(hull, site_level(site));
+    return shared && shared->modulus == CON_EQ ? set_from_con(ctx, *shared) : set_empty(ctx);
+}
+
+/* Whether every bound of every shadow is within a few iterations of one of their hull. */
+static bool nearly_coincide(loom_ctx *ctx, const struct site *site, const struct set *shadows)
+{
+    const struct conj *hull = set_hull(ctx, shadows, site->domain.hull);
+    for (size_t i = 0; i < shadows->n; i++) {
+        const struct conj *bounds = conj_inside(ctx, shadows->parts[i], site_level(site));
+        for (size_t c = 0; c < bounds->n; c++) {
+            const struct con con = bounds->cons[c];
+            if (con.modulus != CON_GE || !conj_states(hull, con_ge(aff_shift(ctx, con.aff, MAX_NEAR))))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Whether a loop can lie inside this one, around some statement. */
+static bool has_inner_loops(const struct site *site, instance_list list)
+{
+    for (size_t i = 0; i < list.n; i++) {
+        for (size_t p = 0; p < list.at[i].set->n; p++) {
+            const struct conj *part = list.at[i].set->parts[p];
+            for (size_t c = part->n; c-- > 0 && part->cons[c].aff.form->level > site_level(site);)
+                if (part->cons[c].modulus == CON_GE)
+                    return true;
+        }
+    }
+    return false;
+}
+
+/* The shadows, with those of one statement as their hull if they have the same bounds. */
+static const struct set *statement_shadows(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    const struct conj *context = site->domain.hull;
+    const struct set *all = set_empty(ctx);
+    for (size_t i = 0; i < list.n; i++) {
+        const struct set *own = set_coalesce(
+            ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain), context);
+        if (own->n > 1 && differ_only_outside(ctx, site, own))
+            own = set_from_conj(ctx, set_hull(ctx, own, context));
+        all = set_union(ctx, all, own);
+    }
+    return set_coalesce(ctx, all, context);
+}
+
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
     const struct conj *context = site->domain.hull;
-    const struct set *shadows =
-        set_coalesce(ctx, instances_shadow(ctx, list, site->depth, site->domain), context);
+    const struct set *shadows = statement_shadows(ctx, site, list);
     const struct set *points = off_stride_points(ctx, site, list);
+    if (points->n == 0 && has_inner_loops(site, list))
+        points = crowded_points(ctx, site, list);
     if (shadows->n <= 1 && points->n == 0)
         return shadows;
     if (shadows->n > MAX_DEFAULT_SHADOWS || ctx_is_thrifty(ctx) ||
-        (points->n == 0 && differ_only_outside(ctx, site, shadows)))
+        (points->n == 0 && (differ_only_outside(ctx, site, shadows) ||
+                            (has_inner_loops(site, list) && nearly_coincide(ctx, site, shadows)))))
         return NULL;
     shadows = set_union(ctx, points, widest_first(ctx, site, shadows));
     const struct set *regions = set_empty(ctx);
@@ -161,10 +230,8 @@ static const struct set *separate_regions(loom_ctx *ctx, const struct site *site
 bool pieces_split(loom_ctx *ctx, const struct site *site, instance_list list, enum loop_type type,
                   portion_list *portions)
 {
-    if (type == LOOP_UNROLL) {
-        unroll_slices(ctx, site, list, portions);
-        return true;
-    }
+    if (type == LOOP_UNROLL)
+        return unroll_slices(ctx, site, list, portions);
     const struct set *regions = NULL;
     if (type != LOOP_ATOMIC && (list.n > 1 || list.at[0].set->n > 1))
         regions = type == LOOP_SEPARATE ? separate_regions(ctx, site, list)
@@ -172,7 +239,7 @@ bool pieces_split(loom_ctx *ctx, const struct site *site, instance_list list, en
     if (!regions)
         regions = set_universe(ctx);
     for (size_t i = 0; i < regions->n; i++)
-        LIST_PUSH(ctx, *portions, {list, regions->parts[i]});
+        LIST_PUSH(ctx, *portions, {list, regions->parts[i], type != LOOP_ATOMIC});
     return regions->n <= 1;
 }
 
@@ -251,7 +318,7 @@ static bool untangle(loom_ctx *ctx, const struct sorting *sorting, const size_t 
         conj_subtract(ctx, whole->portion.region, late, site->domain.hull, &regions);
         LIST_PUSH(ctx, regions, conj_intersect(ctx, whole->portion.region, late));
         for (size_t i = 0; i < regions.n; i++)
-            LIST_PUSH(ctx, *parts, {whole->portion.instances, regions.at[i]});
+            LIST_PUSH(ctx, *parts, {whole->portion.instances, regions.at[i], whole->portion.may_copy});
         for (size_t i = 0; i < n; i++)
             if (cycle[i] != a)
                 LIST_PUSH(ctx, *parts, sorting->all.at[cycle[i]].portion);

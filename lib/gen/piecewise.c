@@ -78,7 +78,8 @@ static const struct draft *draft_branch(loom_ctx *ctx, struct scope scope, struc
     scope.generated = facts_add_set(ctx, scope.generated, branch.domain);
     for (size_t i = 0; i < branch.values.n; i++)
         LIST_PUSH(ctx, values, draft_aff(ctx, &scope, branch.values.at[i]));
-    return draft_extremum(ctx, branch.sign > 0 ? loom_ast_expr_op_min : loom_ast_expr_op_max, values);
+    return draft_extremum(ctx, branch.sign > 0 ? loom_ast_expr_op_min : loom_ast_expr_op_max,
+                          values);
 }
 
 const struct draft *draft_function(loom_ctx *ctx, const struct scope *outer,
@@ -102,11 +103,13 @@ const struct draft *draft_function(loom_ctx *ctx, const struct scope *outer,
     /* Pairs of a condition and a value; the last value needs no test. */
     draft_list chain = {0};
     for (size_t done = 0; done < pieces.n;) {
-        const struct branch branch = take_branch(ctx, scope.generated, pieces.at + done, pieces.n - done);
+        const struct branch branch =
+            take_branch(ctx, scope.generated, pieces.at + done, pieces.n - done);
         done += branch.values.n;
         if (done < pieces.n)
-            LIST_PUSH(ctx, chain,
-                      draft_condition(ctx, &scope, facts_gist(ctx, scope.generated, branch.domain)));
+            LIST_PUSH(
+                ctx, chain,
+                draft_condition(ctx, &scope, facts_gist(ctx, scope.generated, branch.domain)));
         LIST_PUSH(ctx, chain, draft_branch(ctx, scope, branch));
         if (done < pieces.n)
             scope.generated = facts_deny(ctx, scope.generated, branch.domain);

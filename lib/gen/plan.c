@@ -10,6 +10,13 @@ struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children)
     return plan;
 }
 
+struct plan *plan_copy(loom_ctx *ctx, const struct plan *plan)
+{
+    struct plan *copy = SCRATCH(ctx, struct plan, 1);
+    *copy = *plan;
+    return copy;
+}
+
 struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth)
 {
     if (stride.step == 1)
@@ -25,6 +32,22 @@ const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop)
     if (loop->stride.step == 1)
         return bounds;
     return conj_add(ctx, bounds, stride_constraint(ctx, loop->stride, loop->depth));
+}
+
+static bool is_plain_bound(struct con con, const struct var *dim)
+{
+    return con.modulus == CON_GE && con.aff.form->n > 0 && form_top(con.aff.form).var == dim;
+}
+
+
+const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth)
+{
+    const struct var *dim = var_dim(ctx, depth);
+    con_list bounds = {0};
+    for (size_t i = 0; i < conj->n; i++)
+        if (is_plain_bound(conj->cons[i], dim))
+            LIST_PUSH(ctx, bounds, conj->cons[i]);
+    return conj_from_normal(ctx, bounds.at, bounds.n);
 }
 
 const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t depth, num sign)
@@ -126,6 +149,20 @@ const struct set *plan_shared_guard(loom_ctx *ctx, plan_list children, struct fa
         }
     }
     return set_from_conj(ctx, conj_from_normal(ctx, shared.at, shared.n));
+}
+
+void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain)
+{
+    const size_t depth = loop->loop.depth;
+    const uint32_t level = LEVEL_DIM + (uint32_t)depth;
+    loop->guard = plan_shared_guard(ctx, loop->children, domain, level);
+    if (set_level(loop->guard) < level)
+        return;
+    const struct conj *shared = loop->guard->parts[0];
+    const struct conj *tighter = conj_intersect(ctx, loop->loop.bounds, plain_bounds(ctx, shared, depth));
+    if (!loop->loop.is_degenerate && !tighter->has_lattice && !tighter->is_false)
+        loop->loop.bounds = tighter;
+    loop->guard = set_from_conj(ctx, conj_outside(ctx, shared, level));
 }
 
 void plan_append_guarded(loom_ctx *ctx, plan_list *out, plan_list children,

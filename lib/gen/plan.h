@@ -50,6 +50,7 @@ struct plan {
     union {
         struct loop loop;
         loom_id *mark;
+        size_t leaf_depth; /* the first dimension left to nested generation */
         struct {
             const struct set *set;
             struct params params; /* those declared from here on */
@@ -59,10 +60,14 @@ struct plan {
 
 struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children);
 
+struct plan *plan_copy(loom_ctx *ctx, const struct plan *plan);
+
 /* The congruence that the stride states; true for a step of 1. */
 struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth);
 /* What holds in the body of the loop whatever its surroundings. */
 const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop);
+/* The inequalities that have the dimension itself as their innermost variable. */
+const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth);
 /* The lower (sign 1) or upper (sign -1) bounds among the constraints on a dimension. */
 const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t depth, num sign);
 /* The first (for a lower bound) or last value on the stride that the bound allows. */
@@ -78,6 +83,12 @@ bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *co
  */
 const struct set *plan_shared_guard(loom_ctx *ctx, plan_list children, struct facts domain,
                                     uint32_t level);
+
+/*
+ * Sets the guard of a loop, and tightens its bounds, by what its children's guards share. They
+ * were made for domain.
+ */
+void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain);
 
 /* Appends the children, made for domain and condition, as one block that tests the condition. */
 void plan_append_guarded(loom_ctx *ctx, plan_list *out, plan_list children,

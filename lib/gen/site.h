@@ -21,11 +21,20 @@ struct input_value {
     const struct input_value *outer;
 };
 
+/* The user's coordinate is base + factor * dimension, plus what the next dimensions add. */
+struct strip {
+    struct aff base;
+    num factor;
+    const struct strip *rest; /* the next dimension, with its own base; NULL after the last */
+};
+
 struct site {
     const struct job *job;
     struct facts domain; /* enforced by the code around, or pending: sure to be enforced later */
     size_t depth;        /* the dimension to scan next */
     const struct input_value *values;
+    size_t n_values;
+    const struct strip *strip; /* NULL unless the user's dimension is spread over several loops */
     struct params params; /* those declared here */
     /* A loop around is one of several for its dimension, and may stray into the others' points. */
     bool has_rivals;
@@ -44,6 +53,10 @@ static inline uint32_t site_level(const struct site *site)
 /* The site inside the current dimension, where the user's coordinate has the given value. */
 struct site site_enter(loom_ctx *ctx, const struct site *site, struct aff value,
                        struct facts domain);
+/* Makes the current dimension two: its quotient by size, then the remainder. */
+struct site site_strip_mine(loom_ctx *ctx, const struct site *site, num size);
+/* The position of the current dimension in its band or range. */
+size_t site_member(const struct site *site);
 /* The site at the first of n further dimensions, which belong to no band or range yet. */
 struct site site_extend(loom_ctx *ctx, const struct site *site, size_t n);
 

@@ -91,9 +91,12 @@ num stride_scale_factor(loom_ctx *ctx, const struct site *site, instance_list li
                         struct stride stride)
 {
     const struct var *dim = var_dim(ctx, site->depth);
-    num factor = num_gcd(ctx, stride.step, stride.offset.constant);
-    factor = num_gcd(ctx, factor, stride.offset.form->content);
+    num factor = num_gcd(ctx, stride.step, stride.offset.form->content);
     for (size_t i = 0; i < list.n; i++) {
+        for (size_t k = 0; k < list.at[i].statement->n; k++) {
+            const struct form *arg = list.at[i].args[k].form;
+            factor = form_coef(arg, dim) != 0 ? 1 : divide_others(ctx, arg, dim, factor);
+        }
         for (size_t p = 0; p < list.at[i].set->n; p++) {
             const struct conj *part = list.at[i].set->parts[p];
             for (size_t c = 0; c < part->n && factor != 1; c++)
@@ -103,24 +106,33 @@ num stride_scale_factor(loom_ctx *ctx, const struct site *site, instance_list li
     return factor;
 }
 
-/* The part that is seen to start first, for the others to be shifted back to. */
-static size_t earliest_part(loom_ctx *ctx, const struct site *site, stride_list strides)
+/* The residue to shift the others back to: of the part that starts first, or is nearest to all. */
+static num choose_base(loom_ctx *ctx, const struct site *site, stride_list strides,
+                       const num *residues, num step)
 {
     const struct aff dim = aff_var(ctx, var_dim(ctx, site->depth));
-    size_t earliest = 0;
-    num least = 0;
-    bool is_found = false;
+    num best = 0;
+    num best_start = 0;
+    num best_spread = step;
+    bool has_start = false;
     for (size_t i = 0; i < strides.n; i++) {
+        const num base = residues[strides.at[i].member];
+        num spread = 0;
+        for (size_t k = 0; k < strides.n; k++)
+            spread = num_max(spread,
+                             num_mod(ctx, num_sub(ctx, residues[strides.at[k].member], base), step));
         const struct conj *facts = conj_intersect(ctx, strides.at[i].projection, site->domain.hull);
-        num low = 0;
-        if (conj_lower_bound(ctx, facts, dim, &low) == EXTENT_FINITE &&
-            (!is_found || num_less(low, least))) {
-            earliest = i;
-            least = low;
-            is_found = true;
+        num start = 0;
+        const bool starts = conj_lower_bound(ctx, facts, dim, &start) == EXTENT_FINITE;
+        const bool ties = starts == has_start && (!starts || start == best_start);
+        if (ties ? num_less(spread, best_spread) : starts && (!has_start || num_less(start, best_start))) {
+            best = base;
+            best_start = start;
+            best_spread = spread;
+            has_start = starts;
         }
     }
-    return earliest;
+    return best;
 }
 
 instance_list stride_line_up(loom_ctx *ctx, const struct site *site, instance_list list)
@@ -148,7 +160,7 @@ instance_list stride_line_up(loom_ctx *ctx, const struct site *site, instance_li
     if (!differs)
         return list;
 
-    const num base = residues[strides.at[earliest_part(ctx, site, strides)].member];
+    const num base = choose_base(ctx, site, strides, residues, step);
     const struct var *dim = var_dim(ctx, site->depth);
     instance_list shifted = {0};
     for (size_t i = 0; i < list.n; i++) {

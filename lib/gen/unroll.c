@@ -15,14 +15,6 @@ struct slicing {
     bool is_found;
 };
 
-static size_t count_floors(struct aff aff)
-{
-    size_t n = 0;
-    for (size_t i = 0; i < aff.form->n; i++)
-        n += aff.form->terms[i].var->divisor != 0;
-    return n;
-}
-
 /* start lies on the stride. */
 static void try_start(loom_ctx *ctx, const struct site *site, const struct set *points, num step,
                       struct aff start, struct slicing *best)
@@ -38,7 +30,7 @@ static void try_start(loom_ctx *ctx, const struct site *site, const struct set *
     const num saved =
         num_sub(ctx, num_sub(ctx, best->last, best->first), num_sub(ctx, next.last, next.first));
     if (!best->is_found || saved > 0 ||
-        (saved == 0 && count_floors(start) < count_floors(best->start)))
+        (saved == 0 && form_count_floors(start.form) < form_count_floors(best->start.form)))
         *best = next;
 }
 
@@ -55,24 +47,23 @@ static struct slicing choose_slicing(loom_ctx *ctx, const struct site *site,
                           &best);
         }
     }
-    if (!best.is_found || count_floors(best.start) > 0)
+    if (!best.is_found || best.start.form->floored)
         try_start(ctx, site, points, stride.step, stride.offset, &best);
     return best;
 }
 
-void unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
-                   portion_list *portions)
+/* Slices the shadows, which lie in region. False if no bound suits them all. */
+static bool slice(loom_ctx *ctx, const struct site *site, instance_list list,
+                  const struct set *shadows, const struct conj *region, portion_list *portions)
 {
     const struct stride stride = stride_detect(ctx, site, list);
-    const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
     const struct set *on_stride = set_from_con(ctx, stride_constraint(ctx, stride, site->depth));
     const struct set *points = facts_restrict(ctx, site->domain, set_intersect(ctx, shadows, on_stride));
     if (set_is_empty(ctx, points))
-        return;
+        return true;
     const struct slicing slicing = choose_slicing(ctx, site, shadows, points, stride);
     if (!slicing.is_found)
-        site_fail(ctx, site, loom_error_invalid, list.at[0].statement,
-                  "cannot be unrolled: its number of iterations has no constant bound");
+        return false;
 
     const struct aff distance = aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), slicing.start);
     const num limit = num_from_int(ctx, LIMIT_UNROLL);
@@ -94,6 +85,21 @@ void unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
                            LIMIT_UNROLL);
             site_fail(ctx, site, loom_error_limit, list.at[0].statement, problem);
         }
-        LIST_PUSH(ctx, *portions, {list, conj_add(ctx, conj_universe(ctx), con_eq(here))});
+        LIST_PUSH(ctx, *portions, {list, conj_add(ctx, region, con_eq(here)), false});
     }
+    return true;
+}
+
+bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list, portion_list *portions)
+{
+    const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
+    if (slice(ctx, site, list, shadows, conj_universe(ctx), portions))
+        return true;
+    /* Each part may still be short, and start somewhere else. */
+    const struct set *parts = set_disjoint(ctx, shadows, site->domain.hull);
+    for (size_t i = 0; i < parts->n; i++)
+        if (!slice(ctx, site, list, set_from_conj(ctx, parts->parts[i]), parts->parts[i], portions))
+            site_fail(ctx, site, loom_error_invalid, list.at[0].statement,
+                      "cannot be unrolled: its number of iterations has no constant bound");
+    return false;
 }

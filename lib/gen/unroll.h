@@ -4,8 +4,11 @@
 
 #include "gen/pieces.h"
 
-/* Appends one portion for each iteration, in order. Fails if their number has no fit bound. */
-void unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
+/*
+ * Appends one portion for each iteration, and returns whether they are in the order to run. Fails
+ * if their number has no constant bound, or passes the limit.
+ */
+bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
                    portion_list *portions);
 
 #endif

@@ -49,6 +49,7 @@ static void plan_leaf(loom_ctx *ctx, const struct site *site, instance_list list
 {
     if (site->job->has_custom_leaves) {
         struct plan *leaf = plan_new(ctx, PLAN_LEAF, (plan_list){0});
+        leaf->leaf_depth = site->depth;
         leaf->instances = list;
         leaf->domain = site->domain.hull;
         LIST_PUSH(ctx, *out, leaf);
@@ -110,7 +111,7 @@ static const struct conj *without_new_params(loom_ctx *ctx, const struct conj *c
     return conj;
 }
 
-static void plan_context(loom_ctx *ctx, const struct site *site, const struct tree *node,
+static void plan_assuming(loom_ctx *ctx, const struct site *site, const struct tree *node,
                          instance_list list, plan_list *out)
 {
     struct site inner = *site;
@@ -127,6 +128,23 @@ static void plan_context(loom_ctx *ctx, const struct site *site, const struct tr
                                                             inner.params, site->params.n));
     }
     LIST_PUSH(ctx, *out, plan);
+}
+
+/* A promise about the outer loops need not hold in their idle iterations, so those stay out. */
+static void plan_context(loom_ctx *ctx, const struct site *site, const struct tree *node,
+                         instance_list list, plan_list *out)
+{
+    const struct relation *context = node->relation;
+    const bool is_about_loops = context->n > 0 && set_level(context->parts[0].set) >= LEVEL_LOCAL;
+    const struct set *busy = set_universe(ctx);
+    if (is_about_loops && !set_is_plain_universe(facts_gist(ctx, site->domain, outer_set(ctx, site, node))))
+        busy = instances_points(ctx, list, site->domain);
+    struct site inner = *site;
+    plan_list children = {0};
+    inner.domain = facts_add_set(ctx, site->domain, busy);
+    if (busy->n > 0)
+        plan_assuming(ctx, &inner, node, list, &children);
+    plan_append_guarded(ctx, out, children, busy, site->domain);
 }
 
 static void plan_guard(loom_ctx *ctx, const struct site *site, const struct tree *node,

@@ -11,6 +11,15 @@ const struct conj *floor_definition(loom_ctx *ctx, const struct var *floor, stru
     return conj_make(ctx, (const struct con[]){con_ge(rest), con_ge(room)}, 2);
 }
 
+size_t form_count_floors(const struct form *form)
+{
+    size_t n = 0;
+    for (size_t i = 0; form->floored && i < form->n; i++)
+        if (form->terms[i].var->divisor != 0)
+            n += 1 + form_count_floors(form->terms[i].var->numerator.form);
+    return n;
+}
+
 const struct var *form_find_floor(const struct form *form, uint32_t level)
 {
     for (size_t i = form->floored ? form->n : 0; i-- > 0 && form->terms[i].var->level >= level;) {
@@ -30,19 +39,33 @@ const struct var *form_find_floor(const struct form *form, uint32_t level)
 static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct form *part,
                          const struct conj *facts, struct aff *value)
 {
-    const num divisor = floor->divisor;
+    struct aff numerator = floor->numerator;
+    num divisor = floor->divisor;
     struct aff rest = {part, 0};
-    if (!lattice_remainder(ctx, facts, aff_sub(ctx, floor->numerator, rest), divisor,
-                           &rest.constant))
+    if (!lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant)) {
+        /* The fraction may have been cancelled down. */
+        const struct term top = form_top(numerator.form);
+        const num scale = num_floor_div(ctx, form_coef(part, top.var), top.coef);
+        if (scale <= 1 || !facts->has_lattice)
+            return false;
+        numerator = aff_scale(ctx, numerator, scale);
+        divisor = num_mul(ctx, divisor, scale);
+        if (!lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant))
+            return false;
+    }
+    num block = 0;
+    if (conj_lower_bound(ctx, facts, aff_floor(ctx, rest, divisor), &block) != EXTENT_FINITE)
         return false;
-    num low = 0;
-    if (conj_lower_bound(ctx, facts, rest, &low) != EXTENT_FINITE)
-        return false;
-    rest = aff_shift(ctx, rest, -num_sub(ctx, low, num_mod(ctx, low, divisor)));
-    const struct aff room = aff_shift(ctx, aff_neg(rest), num_add(ctx, divisor, -1));
-    if (!conj_implies(ctx, facts, con_normalize(ctx, con_ge(room))))
-        return false;
-    *value = aff_floor(ctx, aff_sub(ctx, floor->numerator, rest), divisor);
+    rest = aff_shift(ctx, rest, -num_mul(ctx, block, divisor));
+    const struct aff next = aff_shift(ctx, rest, -divisor);
+    if (!conj_excludes_con(ctx, facts, con_normalize(ctx, con_ge(next)))) {
+        /* The rational bound may have been one short, if the floor is constrained itself. */
+        if (!conj_involves(facts, floor) || !conj_implies(ctx, facts, con_normalize(ctx, con_ge(next))) ||
+            !conj_excludes_con(ctx, facts, con_normalize(ctx, con_ge(aff_shift(ctx, next, -divisor)))))
+            return false;
+        rest = next;
+    }
+    *value = aff_floor(ctx, aff_sub(ctx, numerator, rest), divisor);
     return true;
 }
 

@@ -13,6 +13,8 @@ const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,
 /* Exact: the two inequalities that say that floor equals value. */
 const struct conj *floor_definition(loom_ctx *ctx, const struct var *floor, struct aff value);
 
+/* Nested ones included. */
+size_t form_count_floors(const struct form *form);
 /* A floor in form, at level or inside it, with no other such floor in it. NULL if none. */
 const struct var *form_find_floor(const struct form *form, uint32_t level);
 

@@ -16,6 +16,7 @@ struct projection {
     uint32_t level;       /* plain variables from here inwards are doomed */
     uint32_t floor_level; /* and floors from here */
     bool is_exact;
+    bool divides; /* constraints are divided by the gcd of their doomed coefficients */
 };
 
 static struct aff fresh_local(loom_ctx *ctx, const struct conj *conj, uint32_t doomed)
@@ -131,15 +132,26 @@ static enum exactness judge_pair(loom_ctx *ctx, struct candidate *candidate,
     return lower->is_alone || upper->is_alone ? EXACT_BY_FLOORS : INEXACT;
 }
 
+/* An equivalent of aff >= 0, with the kept variables inside a floor. */
+static struct aff divide_doomed(loom_ctx *ctx, struct aff aff, uint32_t level)
+{
+    num gcd = 0;
+    for (size_t i = aff.form->n; i-- > 0 && aff.form->terms[i].var->level >= level;)
+        gcd = num_gcd(ctx, gcd, aff.form->terms[i].coef);
+    return aff_floor(ctx, aff, gcd);
+}
+
 static struct candidate examine(loom_ctx *ctx, const struct conj *conj, const struct var *var,
                                 struct projection projection)
 {
     struct candidate candidate = {.var = var};
     for (size_t i = conj->n; i-- > 0 && conj->cons[i].aff.form->level >= var->level;) {
-        const struct aff aff = conj->cons[i].aff;
-        const num coef = form_coef(aff.form, var);
-        if (coef == 0)
+        struct aff aff = conj->cons[i].aff;
+        if (form_coef(aff.form, var) == 0)
             continue;
+        if (projection.divides)
+            aff = divide_doomed(ctx, aff, projection.level);
+        const num coef = form_coef(aff.form, var);
         const bool is_alone =
             form_top(aff.form).var == var &&
             (aff.form->n == 1 || aff.form->terms[aff.form->n - 2].var->level < projection.floor_level);
@@ -186,7 +198,11 @@ static struct candidate choose(loom_ctx *ctx, const struct conj *conj, struct pr
                 best = next;
         }
     }
-    return best;
+    if (best.exactness != INEXACT || !projection.is_exact || projection.divides)
+        return best;
+    projection.divides = true;
+    const struct candidate divided = choose(ctx, conj, projection);
+    return divided.exactness != INEXACT ? divided : best;
 }
 
 /* The greatest value that an upper bound allows, or minus the least that a lower bound does. */
@@ -281,7 +297,7 @@ const struct conj *conj_project(loom_ctx *ctx, const struct conj *conj, uint32_t
         const struct memo_key key = {MEMO_PROJECT, conj, var_at(ctx, next)};
         const struct conj *known = memo_find(ctx, key);
         conj = known ? known
-                     : memo_keep(ctx, key, eliminate(ctx, conj, (struct projection){next, next, false}));
+                     : memo_keep(ctx, key, eliminate(ctx, conj, (struct projection){.level = next, .floor_level = next}));
     }
     return conj;
 }
@@ -297,7 +313,8 @@ const struct conj *conj_shadow(loom_ctx *ctx, const struct conj *conj, uint32_t 
         return known;
 
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    conj = eliminate(ctx, conj, (struct projection){level + 1, level, false});
+    conj = conj_simplify_floors(ctx, conj, conj_universe(ctx));
+    conj = eliminate(ctx, conj, (struct projection){.level = level + 1, .floor_level = level});
     con_list cons = {0};
     for (size_t i = 0; i < conj->n; i++) {
         const struct con con = conj->cons[i];
@@ -389,7 +406,7 @@ static void project_exactly(loom_ctx *ctx, const struct conj *conj, struct proje
 const struct set *set_project(loom_ctx *ctx, const struct set *set, uint32_t level)
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    const struct projection projection = {level, level, true};
+    const struct projection projection = {.level = level, .floor_level = level, .is_exact = true};
     conj_list parts = {0};
     for (size_t i = 0; i < set->n; i++) {
         const struct conj *part = eliminate(ctx, set->parts[i], projection);
