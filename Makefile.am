@@ -26,6 +26,7 @@ include lib/api/local.am
 include lib/local.am
 include tools/local.am
 include bench/local.am
+include test/fuzz/local.am
 if UNIT_TESTS
 include test/local.am
 endif

@@ -2,6 +2,7 @@
 #include <polyloom/gmp.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ast_maker.h"
 
@@ -63,6 +64,32 @@ TEST(a_shared_list_does_not_change)
     ck_assert_ptr_null(loom_id_list_get_at(first, -1));
     ck_assert_ptr_null(loom_id_list_add(first, NULL));
     loom_id_list_free(second);
+    ast_ctx_close();
+}
+
+static void expect_ids(loom_id_list *list, const char *letters)
+{
+    ck_assert_int_eq(loom_id_list_size(list), (int)strlen(letters));
+    for (int i = 0; letters[i]; i++)
+        expect_expr(loom_ast_expr_from_id(loom_id_list_get_at(list, i)), (char[]){letters[i], 0});
+}
+
+TEST(lists_are_edited)
+{
+    loom_id_list *ab = loom_id_list_insert(loom_id_list_from_id(an_id("b")), 0, an_id("a"));
+    loom_id_list *list = loom_id_list_concat(loom_id_list_copy(ab), loom_id_list_copy(ab));
+    list = loom_id_list_insert(loom_id_list_set_at(list, 1, an_id("x")), 4, an_id("y"));
+    expect_ids(list, "axaby");
+    list = loom_id_list_drop(list, 2, 2);
+    expect_ids(list, "axy");
+    ck_assert_ptr_eq(loom_id_list_get_ctx(list), ast_ctx());
+    ck_assert_ptr_null(loom_id_list_set_at(loom_id_list_copy(ab), 2, an_id("z")));
+    expect_ast_error(loom_error_invalid, "position 2");
+    ck_assert_ptr_null(loom_id_list_drop(loom_id_list_copy(ab), -1, 1));
+    ck_assert_ptr_null(loom_id_list_insert(loom_id_list_copy(ab), 0, NULL));
+    ck_assert_ptr_null(loom_id_list_concat(list, NULL));
+    expect_ids(ab, "ab");
+    ck_assert_ptr_null(loom_id_list_concat(NULL, ab));
     ast_ctx_close();
 }
 

@@ -18,7 +18,7 @@ const struct build_option build_options[N_BUILD_OPTIONS] = {
     {"allow_or", loom_options_set_ast_build_allow_or},
 };
 
-static void set_options(loom_ctx *ctx, const char *text)
+void set_options_from_text(loom_ctx *ctx, const char *text)
 {
     const char *line = strstr(text, "# options:");
     for (int i = 0; line && i < N_BUILD_OPTIONS; i++) {
@@ -35,7 +35,7 @@ loom_ast_node *generate_from_text(loom_ctx *ctx, const char *text)
     loom_ast_build *build = NULL;
     loom_ast_node *ast = NULL;
 
-    set_options(ctx, text);
+    set_options_from_text(ctx, text);
     if (input.tree) {
         build = loom_ast_build_alloc(ctx);
         ast =

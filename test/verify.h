@@ -14,7 +14,9 @@ struct build_option {
 enum { N_BUILD_OPTIONS = 9 };
 extern const struct build_option build_options[N_BUILD_OPTIONS];
 
-/* Obeys a comment such as "# options: allow_or=0 allow_else=0". NULL after an error in ctx. */
+/* Obeys a comment such as "# options: allow_or=0 allow_else=0". */
+void set_options_from_text(loom_ctx *ctx, const char *text);
+/* Obeys that comment. NULL after an error in ctx. */
 loom_ast_node *generate_from_text(loom_ctx *ctx, const char *text);
 
 struct verification {

@@ -73,7 +73,8 @@ LOOM_API LOOM_GIVE loom_ast_build *loom_ast_build_set_create_leaf(
 /* Generating. */
 
 LOOM_API LOOM_GIVE loom_ast_node *
-loom_ast_build_node_from_schedule(LOOM_KEEP loom_ast_build *build, LOOM_TAKE loom_schedule *schedule);
+loom_ast_build_node_from_schedule(LOOM_KEEP loom_ast_build *build,
+                                  LOOM_TAKE loom_schedule *schedule);
 /*
  * Inside loops, the range of the schedule is [schedule space -> new dimensions], and so is the
  * domain of the options.

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /*
- * Declares loom_NAME_list, a counted list of loom_NAME. Adding to a list that is shared leaves
+ * Declares loom_NAME_list, a counted list of loom_NAME. Changing a list that is shared leaves
  * the other holders' view as it was. The capacity is only a hint.
  */
 #define LOOM_DECLARE_LIST(NAME)                                                                    \
@@ -23,6 +23,15 @@ extern "C" {
         LOOM_TAKE loom_##NAME##_list *list);                                                       \
     LOOM_API LOOM_GIVE loom_##NAME##_list *loom_##NAME##_list_add(                                 \
         LOOM_TAKE loom_##NAME##_list *list, LOOM_TAKE loom_##NAME *element);                       \
+    LOOM_API LOOM_GIVE loom_##NAME##_list *loom_##NAME##_list_insert(                              \
+        LOOM_TAKE loom_##NAME##_list *list, int index, LOOM_TAKE loom_##NAME *element);            \
+    LOOM_API LOOM_GIVE loom_##NAME##_list *loom_##NAME##_list_set_at(                              \
+        LOOM_TAKE loom_##NAME##_list *list, int index, LOOM_TAKE loom_##NAME *element);            \
+    LOOM_API LOOM_GIVE loom_##NAME##_list *loom_##NAME##_list_drop(                                \
+        LOOM_TAKE loom_##NAME##_list *list, int first, int n);                                     \
+    LOOM_API LOOM_GIVE loom_##NAME##_list *loom_##NAME##_list_concat(                              \
+        LOOM_TAKE loom_##NAME##_list *a, LOOM_TAKE loom_##NAME##_list *b);                         \
+    LOOM_API loom_ctx *loom_##NAME##_list_get_ctx(LOOM_KEEP loom_##NAME##_list *list);             \
     LOOM_API loom_size loom_##NAME##_list_size(LOOM_KEEP loom_##NAME##_list *list);                \
     LOOM_API LOOM_GIVE loom_##NAME *loom_##NAME##_list_get_at(LOOM_KEEP loom_##NAME##_list *list,  \
                                                               int index)

@@ -22,6 +22,11 @@ LOOM_API LOOM_GIVE char *loom_ast_expr_to_C_str(LOOM_KEEP loom_ast_expr *expr);
 /* One line of JSON. */
 LOOM_API LOOM_GIVE char *loom_ast_node_to_json(LOOM_KEEP loom_ast_node *node);
 LOOM_API LOOM_GIVE char *loom_ast_expr_to_json(LOOM_KEEP loom_ast_expr *expr);
+/* For debugging: the same JSON, as text or as a line on standard error. */
+LOOM_API LOOM_GIVE char *loom_ast_node_to_str(LOOM_KEEP loom_ast_node *node);
+LOOM_API LOOM_GIVE char *loom_ast_expr_to_str(LOOM_KEEP loom_ast_expr *expr);
+LOOM_API void loom_ast_node_dump(LOOM_KEEP loom_ast_node *node);
+LOOM_API void loom_ast_expr_dump(LOOM_KEEP loom_ast_expr *expr);
 
 /* The type of iterators in C; "int" at first. The text is copied, and the context owns the copy. */
 LOOM_API loom_stat loom_options_set_ast_iterator_type(loom_ctx *ctx, const char *type);

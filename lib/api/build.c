@@ -69,6 +69,7 @@ static void *make_from_context(loom_ctx *ctx, const void *args)
     if (n > LIMIT_LOOP_DEPTH)
         ctx_fail(ctx, loom_error_limit, "the context has more than the limit of %d dimensions",
                  LIMIT_LOOP_DEPTH);
+    model.depth = n;
     if (n > 0) {
         var_dim(ctx, n - 1);
         struct names names = names_make(ctx, &model, (plan_list){0});
@@ -109,7 +110,8 @@ loom_ctx *loom_ast_build_get_ctx(loom_ast_build *build)
 
 loom_ast_build *loom_ast_build_set_options(loom_ast_build *build, loom_union_map *options)
 {
-    const bool is_fit = handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(options));
+    const bool is_fit =
+        handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(options));
     build = is_fit ? build_own(build) : loom_ast_build_free(build);
     if (build)
         build->options = options->relation;
@@ -119,14 +121,16 @@ loom_ast_build *loom_ast_build_set_options(loom_ast_build *build, loom_union_map
 
 loom_ast_build *loom_ast_build_set_iterators(loom_ast_build *build, loom_id_list *iterators)
 {
-    build = iterators ? build_own(build) : loom_ast_build_free(build);
+    const bool is_fit =
+        handle_shared_ctx(loom_ast_build_get_ctx(build), loom_id_list_get_ctx(iterators));
+    build = is_fit ? build_own(build) : loom_ast_build_free(build);
     if (!build) {
         loom_id_list_free(iterators);
         return NULL;
     }
     loom_id_list_free(build->iterators);
     build->iterators = iterators;
-    build->first_iterator = scope_depth(&build->scope);
+    build->first_iterator = build->depth;
     return build;
 }
 
@@ -156,9 +160,9 @@ loom_ast_build *loom_ast_build_set_after_each_mark(loom_ast_build *build, node_f
     return build;
 }
 
-loom_ast_build *loom_ast_build_set_before_each_for(loom_ast_build *build,
-                                                   loom_id *(*fn)(loom_ast_build *build, void *user),
-                                                   void *user)
+loom_ast_build *
+loom_ast_build_set_before_each_for(loom_ast_build *build,
+                                   loom_id *(*fn)(loom_ast_build *build, void *user), void *user)
 {
     build = build_own(build);
     if (build) {
@@ -169,7 +173,8 @@ loom_ast_build *loom_ast_build_set_before_each_for(loom_ast_build *build,
 }
 
 loom_ast_build *loom_ast_build_set_before_each_mark(
-    loom_ast_build *build, loom_stat (*fn)(loom_id *mark, loom_ast_build *build, void *user), void *user)
+    loom_ast_build *build, loom_stat (*fn)(loom_id *mark, loom_ast_build *build, void *user),
+    void *user)
 {
     build = build_own(build);
     if (build) {
@@ -179,9 +184,9 @@ loom_ast_build *loom_ast_build_set_before_each_mark(
     return build;
 }
 
-loom_ast_build *loom_ast_build_set_create_leaf(loom_ast_build *build,
-                                               loom_ast_node *(*fn)(loom_ast_build *build, void *user),
-                                               void *user)
+loom_ast_build *
+loom_ast_build_set_create_leaf(loom_ast_build *build,
+                               loom_ast_node *(*fn)(loom_ast_build *build, void *user), void *user)
 {
     build = build_own(build);
     if (build) {
@@ -237,7 +242,8 @@ static void ask_carries(loom_ctx *ctx, void *data)
 
 loom_bool loom_ast_build_loop_carries(loom_ast_build *build, loom_union_map *dependences)
 {
-    loom_ctx *ctx = handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(dependences));
+    loom_ctx *ctx =
+        handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(dependences));
     if (!ctx)
         return loom_bool_error;
     struct carry_query query = {{build, dependences->relation}, false};

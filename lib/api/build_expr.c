@@ -61,13 +61,14 @@ static const struct draft *apply(loom_ctx *ctx, enum loom_ast_expr_op_type op,
 }
 
 /* An element of the tuple's array, which is a field of owner if that is set. */
-static const struct draft *access(loom_ctx *ctx, const struct draft *owner, const struct tuple *tuple,
-                                  const struct draft **indices)
+static const struct draft *access(loom_ctx *ctx, const struct draft *owner,
+                                  const struct tuple *tuple, const struct draft **indices)
 {
     if (tuple && tuple->domain)
         return access(ctx, access(ctx, owner, tuple->domain, indices), tuple->range,
                       indices + tuple->domain->n);
-    const struct draft *array = draft_binary(ctx, loom_ast_expr_op_member, owner, name_of(ctx, tuple));
+    const struct draft *array =
+        draft_binary(ctx, loom_ast_expr_op_member, owner, name_of(ctx, tuple));
     if (owner && tuple_size(tuple) == 0)
         return array;
     return apply(ctx, loom_ast_expr_op_access, array, indices, tuple_size(tuple));
@@ -89,7 +90,8 @@ static void *write_call(loom_ctx *ctx, const void *data)
 static loom_ast_expr *from_function(const loom_ast_build *build, loom_pw_aff *function,
                                     void *(*write)(loom_ctx *ctx, const void *data))
 {
-    loom_ast_expr *expr = function ? build_call(build, function->ctx, function->mapping, write) : NULL;
+    loom_ast_expr *expr =
+        function ? build_call(build, function->ctx, function->mapping, write) : NULL;
     loom_pw_aff_free(function);
     return expr;
 }

@@ -5,7 +5,7 @@
 
 static struct job job_of(loom_ctx *ctx, const loom_ast_build *build, struct place place)
 {
-    return (struct job){.first_depth = scope_depth(&build->scope),
+    return (struct job){.first_depth = build->depth,
                         .has_custom_leaves = build->hooks.create_leaf != NULL,
                         .place = place,
                         .options = build->options && build->options->n > 0 ? build->options : NULL,
@@ -35,7 +35,8 @@ static void *generate_tree(loom_ctx *ctx, const void *data)
     const struct build_args *args = data;
     const struct tree *root = args->input;
     const struct params outer = args->build->scope.params;
-    tree_check_shape(ctx, root, &(const struct relation){.n_params = outer.n, .params = outer.vars});
+    tree_check_shape(ctx, root,
+                     &(const struct relation){.n_params = outer.n, .params = outer.vars});
     const struct job job = job_of(ctx, args->build, root->place);
     const struct site site = site_of(ctx, args->build, &job, root->relation);
     return finish(ctx, args->build, &site, plan_tree(ctx, &site, root));
@@ -68,7 +69,8 @@ static void *generate_map(loom_ctx *ctx, const void *data)
     return finish(ctx, args->build, &site, plan_map(ctx, &site, schedule));
 }
 
-loom_ast_node *loom_ast_build_node_from_schedule_map(loom_ast_build *build, loom_union_map *schedule)
+loom_ast_node *loom_ast_build_node_from_schedule_map(loom_ast_build *build,
+                                                     loom_union_map *schedule)
 {
     loom_ast_node *node =
         schedule ? build_call(build, schedule->ctx, schedule->relation, generate_map) : NULL;

@@ -12,12 +12,6 @@ bool ast_depth_check(loom_ctx *ctx, unsigned depth)
     return false;
 }
 
-void ast_callback_failed(loom_ctx *ctx)
-{
-    if (ctx->error == loom_error_none)
-        ctx_error(ctx, loom_error_callback, "a callback failed");
-}
-
 static size_t expr_bytes(size_t n_args)
 {
     return sizeof(loom_ast_expr) + n_args * sizeof(loom_ast_expr *);

@@ -48,7 +48,5 @@ uint32_t expr_operators(const loom_ast_expr *expr);
 
 /* Records an error unless an expression or node of this depth may be made. */
 bool ast_depth_check(loom_ctx *ctx, unsigned depth);
-/* Records that a callback failed, unless there is an error already, which may be the cause. */
-void ast_callback_failed(loom_ctx *ctx);
 
 #endif

@@ -230,9 +230,10 @@ loom_stat loom_ast_node_foreach_descendant_top_down(
 {
     if (!node)
         return loom_stat_error;
+    const uint64_t errors_before = node->ctx->n_errors;
     const loom_bool descend = fn(node, user);
     if (descend < 0) {
-        ast_callback_failed(node->ctx);
+        ctx_callback_failed(node->ctx, errors_before);
         return loom_stat_error;
     }
     for (size_t i = 0; descend && i < node->n_children; i++)
@@ -252,9 +253,10 @@ loom_ast_node *loom_ast_node_map_descendant_bottom_up(
     if (!node)
         return NULL;
     loom_ctx *ctx = node->ctx;
+    const uint64_t errors_before = ctx->n_errors;
     node = fn(node, user);
     if (!node)
-        ast_callback_failed(ctx);
+        ctx_callback_failed(ctx, errors_before);
     return node;
 }
 

@@ -46,9 +46,10 @@ static loom_stat foreach_operator(loom_ctx *ctx, uint32_t operators,
                                   loom_stat (*fn)(enum loom_ast_expr_op_type type, void *user),
                                   void *user)
 {
+    const uint64_t errors_before = ctx->n_errors;
     for (int op = 0; op < N_OPERATORS; op++)
         if ((operators >> op & 1) && fn((enum loom_ast_expr_op_type)op, user) < 0) {
-            ast_callback_failed(ctx);
+            ctx_callback_failed(ctx, errors_before);
             return loom_stat_error;
         }
     return loom_stat_ok;

@@ -4,8 +4,6 @@
 
 #include "base/ctx.h"
 
-enum { CHUNK_BYTES = 32 * 1024 };
-
 struct chunk {
     struct chunk *next;
     size_t size;
@@ -30,11 +28,13 @@ bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size)
         return true;
     struct chunk *chunk = take_spare(arena, size + 1);
     if (!chunk) {
-        const size_t capacity = size >= CHUNK_BYTES ? size + size / 4 : CHUNK_BYTES;
+        const size_t roomy = (size + size / 4 + 8) & ~(size_t)7;
+        const size_t capacity = size >= ctx->chunk_bytes ? roomy : ctx->chunk_bytes;
         chunk = ctx_malloc(ctx, sizeof *chunk + capacity);
         if (!chunk)
             return false;
         chunk->size = capacity;
+        ARENA_CLOSE(chunk->bytes, capacity);
     }
     chunk->next = arena->used;
     arena->used = chunk;
@@ -47,6 +47,7 @@ void *arena_alloc_slow(loom_ctx *ctx, struct arena *arena, size_t size)
 {
     if (!arena_reserve(ctx, arena, size))
         ctx_unwind(ctx);
+    ARENA_OPEN(arena->next, size);
     arena->next += size;
     return arena->next - size;
 }
@@ -66,6 +67,7 @@ void arena_release_chunks(struct arena *arena, const struct chunk *keep)
 {
     while (arena->used != keep) {
         struct chunk *chunk = arena->used;
+        ARENA_CLOSE(chunk->bytes, chunk->size);
         arena->used = chunk->next;
         chunk->next = arena->spare;
         arena->spare = chunk;

@@ -6,6 +6,21 @@
 
 #include <stdbool.h>
 
+/* Under AddressSanitizer, only the bytes that are handed out and not yet released may be used. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ARENA_IS_WATCHED
+#endif
+#endif
+#if defined(ARENA_IS_WATCHED) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define ARENA_OPEN(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
+#define ARENA_CLOSE(start, size) ASAN_POISON_MEMORY_REGION(start, size)
+#else
+#define ARENA_OPEN(start, size) ((void)(start), (void)(size))
+#define ARENA_CLOSE(start, size) ((void)(start), (void)(size))
+#endif
+
 struct arena {
     char *next, *end;
     struct chunk *used, *spare;
@@ -27,6 +42,7 @@ __attribute__((returns_nonnull)) static inline void *arena_alloc(loom_ctx *ctx, 
     size = (size + 7) & ~(size_t)7;
     if (__builtin_expect(size >= (uintptr_t)arena->end - (uintptr_t)arena->next, 0))
         return arena_alloc_slow(ctx, arena, size);
+    ARENA_OPEN(arena->next, size);
     arena->next += size;
     return arena->next - size;
 }
@@ -45,6 +61,8 @@ void arena_release_chunks(struct arena *arena, const struct chunk *keep);
 
 static inline void arena_release(struct arena *arena, struct arena_mark mark)
 {
+    const char *used_end = arena->used == mark.chunk ? arena->next : mark.end;
+    ARENA_CLOSE(mark.next, (uintptr_t)used_end - (uintptr_t)mark.next);
     if (arena->used != mark.chunk)
         arena_release_chunks(arena, mark.chunk);
     arena->next = mark.next;

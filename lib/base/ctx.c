@@ -7,7 +7,7 @@
 
 #include "base/id.h"
 
-enum { STEPS_BETWEEN_CHECKS = 4096 };
+enum { STEPS_BETWEEN_CHECKS = 4096, CHUNK_BYTES = 32 * 1024 };
 
 loom_ctx *loom_ctx_alloc(void)
 {
@@ -17,6 +17,7 @@ loom_ctx *loom_ctx_alloc(void)
     atomic_init(&ctx->cancelled, false);
     ctx->options = (struct options)DEFAULT_OPTIONS;
     ctx->shortcuts = SHORTCUT_ALL;
+    ctx->chunk_bytes = CHUNK_BYTES;
     return ctx;
 }
 
@@ -125,6 +126,7 @@ static void record(loom_ctx *ctx, enum loom_error error, const char *format, va_
     free(ctx->message);
     ctx->message = message;
     ctx->error = error;
+    ctx->n_errors++;
 }
 
 void ctx_error(loom_ctx *ctx, enum loom_error error, const char *format, ...)
@@ -144,6 +146,12 @@ void ctx_fail(loom_ctx *ctx, enum loom_error error, const char *format, ...)
     ctx_unwind(ctx);
 }
 
+void ctx_callback_failed(loom_ctx *ctx, uint64_t errors_before)
+{
+    if (ctx->n_errors == errors_before || ctx->error == loom_error_none)
+        ctx_error(ctx, loom_error_callback, "a callback failed");
+}
+
 void ctx_unwind(loom_ctx *ctx)
 {
     longjmp(ctx->boundary->jump, 1);
@@ -159,7 +167,9 @@ static bool run(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *da
 
 bool ctx_try(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *data)
 {
-    struct boundary boundary = {.outer = ctx->boundary, .scratch = arena_mark(&ctx->scratch)};
+    struct boundary boundary = {.outer = ctx->boundary,
+                                .scratch = arena_mark(&ctx->scratch),
+                                .errors_before = ctx->n_errors};
     ctx->boundary = &boundary;
     ctx->next_check = 0;
     ctx_handle_opened(ctx);

@@ -31,6 +31,7 @@ struct boundary {
     struct arena_mark scratch;
     struct arena records; /* holds deferred, which must survive any release of scratch */
     struct deferred *deferred;
+    uint64_t errors_before; /* n_errors on entry */
 };
 
 /* Tests switch the shortcuts off, and compare the answers with those of the general path. */
@@ -62,10 +63,13 @@ struct loom_ctx {
 
     enum loom_error error;
     char *message;
+    uint64_t n_errors; /* ever recorded */
     struct options options;
     unsigned shortcuts;
     /* Tests set this to n to make the n-th next allocation fail. */
     uint64_t failing_allocation;
+    /* The least that an arena takes at a time. With 0, nearly any use of an arena can fail. */
+    size_t chunk_bytes;
 };
 
 /* Records an error and returns. For code that runs outside any boundary. */
@@ -73,6 +77,8 @@ void ctx_error(loom_ctx *ctx, enum loom_error error, const char *format, ...) PR
 /* Records an error and jumps to the innermost boundary. */
 _Noreturn void ctx_fail(loom_ctx *ctx, enum loom_error error, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* Records loom_error_callback, unless the callback met an error: n_errors has grown since. */
+void ctx_callback_failed(loom_ctx *ctx, uint64_t errors_before);
 /* Jumps to the innermost boundary with the error that is already recorded. */
 _Noreturn void ctx_unwind(loom_ctx *ctx);
 

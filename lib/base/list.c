@@ -1,5 +1,7 @@
 #include "base/list.h"
 
+#include <string.h>
+
 static size_t list_bytes(size_t capacity)
 {
     return sizeof(struct list) + capacity * sizeof(void *);
@@ -56,6 +58,44 @@ struct list *list_add(struct list *list, const struct element_type *type, void *
     else
         type->release(element);
     return list;
+}
+
+struct list *list_drop(struct list *list, int first, int n)
+{
+    if (list && (first < 0 || n < 0 || (size_t)first + (size_t)n > list->n)) {
+        ctx_error(list->ctx, loom_error_invalid,
+                  "a list of %zu elements has no range of %d from position %d on", list->n, n,
+                  first);
+        return list_free(list);
+    }
+    list = list_own(list, 0);
+    if (!list)
+        return NULL;
+    for (int i = 0; i < n; i++)
+        list->type->release(list->at[first + i]);
+    list->n -= (size_t)n;
+    memmove(list->at + first, list->at + first + n, (list->n - (size_t)first) * sizeof(void *));
+    return list;
+}
+
+struct list *list_replace(struct list *list, int first, int n, const struct element_type *type,
+                          void *element)
+{
+    list = list_add(list_drop(list, first, n), type, element);
+    if (!list)
+        return NULL;
+    memmove(list->at + first + 1, list->at + first, (list->n - 1 - (size_t)first) * sizeof(void *));
+    list->at[first] = element;
+    return list;
+}
+
+struct list *list_concat(struct list *a, struct list *b)
+{
+    a = b ? list_own(a, b->n) : list_free(a);
+    for (size_t i = 0; a && i < b->n; i++)
+        a->at[a->n++] = b->type->copy(b->at[i]);
+    list_free(b);
+    return a;
 }
 
 void *list_get_at(struct list *list, int index)

@@ -21,6 +21,11 @@ struct list *list_alloc(loom_ctx *ctx, const struct element_type *type, int capa
 struct list *list_copy(struct list *list);
 struct list *list_free(struct list *list);
 struct list *list_add(struct list *list, const struct element_type *type, void *element);
+/* Puts element in place of the n from first on. */
+struct list *list_replace(struct list *list, int first, int n, const struct element_type *type,
+                          void *element);
+struct list *list_drop(struct list *list, int first, int n);
+struct list *list_concat(struct list *a, struct list *b);
 void *list_get_at(struct list *list, int index);
 /* The same list with no other holder, and room for extra more elements. */
 struct list *list_own(struct list *list, size_t extra);
@@ -56,6 +61,30 @@ struct list *list_own(struct list *list, size_t extra);
     loom_##NAME##_list *loom_##NAME##_list_add(loom_##NAME##_list *list, loom_##NAME *element)     \
     {                                                                                              \
         return (loom_##NAME##_list *)list_add((struct list *)list, &NAME##_elements, element);     \
+    }                                                                                              \
+    loom_##NAME##_list *loom_##NAME##_list_insert(loom_##NAME##_list *list, int index,             \
+                                                  loom_##NAME *element)                            \
+    {                                                                                              \
+        return (loom_##NAME##_list *)list_replace((struct list *)list, index, 0, &NAME##_elements, \
+                                                  element);                                        \
+    }                                                                                              \
+    loom_##NAME##_list *loom_##NAME##_list_set_at(loom_##NAME##_list *list, int index,             \
+                                                  loom_##NAME *element)                            \
+    {                                                                                              \
+        return (loom_##NAME##_list *)list_replace((struct list *)list, index, 1, &NAME##_elements, \
+                                                  element);                                        \
+    }                                                                                              \
+    loom_##NAME##_list *loom_##NAME##_list_drop(loom_##NAME##_list *list, int first, int n)        \
+    {                                                                                              \
+        return (loom_##NAME##_list *)list_drop((struct list *)list, first, n);                     \
+    }                                                                                              \
+    loom_##NAME##_list *loom_##NAME##_list_concat(loom_##NAME##_list *a, loom_##NAME##_list *b)    \
+    {                                                                                              \
+        return (loom_##NAME##_list *)list_concat((struct list *)a, (struct list *)b);              \
+    }                                                                                              \
+    loom_ctx *loom_##NAME##_list_get_ctx(loom_##NAME##_list *list)                                 \
+    {                                                                                              \
+        return list ? ((struct list *)list)->ctx : NULL;                                           \
     }                                                                                              \
     loom_size loom_##NAME##_list_size(loom_##NAME##_list *list)                                    \
     {                                                                                              \

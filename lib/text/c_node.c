@@ -57,9 +57,10 @@ static void call_hook(struct walk *walk, struct print_hook hook, loom_ast_node *
     walk->p = printer_finish(walk->p);
     if (!walk->p)
         return;
+    const uint64_t errors_before = node->ctx->n_errors;
     walk->p = hook.print(walk->p, loom_ast_print_options_copy(walk->options), node, hook.user);
     if (!walk->p)
-        ast_callback_failed(node->ctx);
+        ctx_callback_failed(node->ctx, errors_before);
 }
 
 static bool needs_braces(const loom_printer *p, const loom_ast_node *body)

@@ -1,4 +1,6 @@
 /* ASTs as JSON. doc/driver.md describes the format. */
+#include <stdlib.h>
+
 #include "ast/node.h"
 #include "base/list.h"
 #include "text/printer.h"
@@ -147,4 +149,31 @@ char *loom_ast_node_to_json(loom_ast_node *node)
     if (p)
         put_node(p, node);
     return printer_into_text(p);
+}
+
+char *loom_ast_expr_to_str(loom_ast_expr *expr)
+{
+    return loom_ast_expr_to_json(expr);
+}
+
+char *loom_ast_node_to_str(loom_ast_node *node)
+{
+    return loom_ast_node_to_json(node);
+}
+
+static void dump(char *text)
+{
+    if (text)
+        (void)fprintf(stderr, "%s\n", text);
+    free(text);
+}
+
+void loom_ast_expr_dump(loom_ast_expr *expr)
+{
+    dump(loom_ast_expr_to_json(expr));
+}
+
+void loom_ast_node_dump(loom_ast_node *node)
+{
+    dump(loom_ast_node_to_json(node));
 }
