@@ -9,7 +9,7 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
-enum { MAX_SHARPEN_ROUNDS = 4 };
+enum { MAX_SHARPEN_ROUNDS = 4, LONG_DESCRIPTION = 16 };
 
 static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *instances,
                                          struct subst subst)
@@ -221,6 +221,19 @@ instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct
     for (size_t i = 0; i < list.n; i++)
         add_restricted(ctx, &kept, list.at[i], region, domain);
     return kept;
+}
+
+instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts domain)
+{
+    instance_list trimmed = {0};
+    for (size_t i = 0; i < list.n; i++) {
+        struct instances instances = list.at[i];
+        if (instances.set->n == 1 && instances.set->parts[0]->n > LONG_DESCRIPTION)
+            instances.set =
+                set_from_conj(ctx, conj_drop_implied(ctx, instances.set->parts[0], domain.hull));
+        LIST_PUSH(ctx, trimmed, instances);
+    }
+    return trimmed;
 }
 
 static void assign_dimension(loom_ctx *ctx, struct instances *instances, struct aff value,

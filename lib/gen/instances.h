@@ -40,6 +40,9 @@ instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct r
 instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct set *region,
                                  struct facts domain);
 
+/* Shortens long descriptions by what domain implies. */
+instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts domain);
+
 struct instances instances_substitute(loom_ctx *ctx, struct instances instances,
                                       struct subst subst);
 /* Rewrites the instances in the light of domain, and solves for locals where it can. */

@@ -198,6 +198,7 @@ static void plan_band(loom_ctx *ctx, const struct site *site, const struct tree 
 {
     struct site inner = site_extend(ctx, site, node->band->n);
     inner.band = node;
+    list = instances_trim(ctx, list, site->domain);
     plan_dimension(ctx, &inner, instances_schedule(ctx, list, node, site->depth, site->domain), out);
 }
 

@@ -10,7 +10,7 @@ enum extent conj_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff,
     num low = 0;
     if (conj_is_empty(ctx, conj))
         return EXTENT_EMPTY;
-    if (conj_lower_bound(ctx, conj, aff, &low) != EXTENT_FINITE)
+    if (conj_rational_minimum(ctx, conj, aff, &low) != EXTENT_FINITE)
         return EXTENT_UNBOUNDED;
 
     /* Gallop up from the rational bound, then bisect. No value is below low. */

@@ -12,6 +12,8 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
+enum { MAX_ALL_PAIRS = 32 };
+
 struct projection {
     uint32_t level;       /* plain variables from here inwards are doomed */
     uint32_t floor_level; /* and floors from here */
@@ -231,6 +233,33 @@ static struct aff combine_pair(loom_ctx *ctx, struct candidate *candidate, const
                      num_mul(ctx, num_sub(ctx, 1, lower->coef), num_add(ctx, upper->coef, -1)));
 }
 
+/* Whether two bounds differ only in their parameters and constant. */
+static bool are_alike(const struct form *a, const struct form *b)
+{
+    size_t i = a->n;
+    size_t j = b->n;
+    for (;; i--, j--) {
+        const bool has_a = i > 0 && a->terms[i - 1].var->level >= LEVEL_DIM;
+        const bool has_b = j > 0 && b->terms[j - 1].var->level >= LEVEL_DIM;
+        if (!has_a || !has_b)
+            return has_a == has_b;
+        if (a->terms[i - 1].var != b->terms[j - 1].var || a->terms[i - 1].coef != b->terms[j - 1].coef)
+            return false;
+    }
+}
+
+/* Marks the simplest bound of each kind. They are listed from the most complex on. */
+static const bool *find_leaders(loom_ctx *ctx, const struct bound *bounds, size_t n, bool takes_all)
+{
+    bool *leads = SCRATCH(ctx, bool, n);
+    for (size_t i = n; i-- > 0;) {
+        leads[i] = true;
+        for (size_t j = i + 1; j < n && leads[i] && !takes_all; j++)
+            leads[i] = !leads[j] || !are_alike(bounds[i].whole.form, bounds[j].whole.form);
+    }
+    return leads;
+}
+
 static const struct conj *combine_bounds(loom_ctx *ctx, const struct conj *conj,
                                          struct candidate *candidate, bool is_exact)
 {
@@ -241,10 +270,15 @@ static const struct conj *combine_bounds(loom_ctx *ctx, const struct conj *conj,
     for (size_t i = 0; i < conj->n; i++)
         if (form_coef(conj->cons[i].aff.form, candidate->var) == 0)
             kept[n_kept++] = conj->cons[i];
+    /* Among many parameters, pairs with a leader keep every direction bounded, and are few. */
+    const bool takes_all = is_exact || count_pairs(candidate) <= MAX_ALL_PAIRS;
+    const bool *lower_leads = find_leaders(ctx, candidate->lower.at, candidate->lower.n, takes_all);
+    const bool *upper_leads = find_leaders(ctx, candidate->upper.at, candidate->upper.n, takes_all);
     for (size_t l = 0; l < candidate->lower.n; l++)
         for (size_t u = 0; u < candidate->upper.n; u++)
-            derived[n_derived++] = con_ge(combine_pair(ctx, candidate, &candidate->lower.at[l],
-                                                       &candidate->upper.at[u], is_exact));
+            if (lower_leads[l] || upper_leads[u])
+                derived[n_derived++] = con_ge(combine_pair(ctx, candidate, &candidate->lower.at[l],
+                                                           &candidate->upper.at[u], is_exact));
     const struct conj *rest = conj_from_normal(ctx, kept, n_kept);
     const struct conj *added = conj_make(ctx, derived, n_derived);
     const struct conj *all = conj_intersect(ctx, rest, added);

@@ -4,8 +4,13 @@
  */
 #include "set/query.h"
 
+#include <string.h>
+
 #include "set/pool.h"
 #include "solve/integer.h"
+
+/* The most constraints of a context that one query looks at. */
+enum { MAX_CONTEXT = 64 };
 
 typedef LIST(const struct var *) var_list;
 
@@ -26,7 +31,7 @@ static void assign_columns(loom_ctx *ctx, const struct form *form, var_list *var
 static num *dense_row(loom_ctx *ctx, struct aff aff, size_t width)
 {
     const struct column *columns = ctx->pool->columns;
-    num *row = row_zero(ctx, width);
+    num *row = system_row(ctx, NULL, width);
     row[0] = aff.constant;
     for (size_t i = 0; i < aff.form->n; i++)
         row[columns[aff.form->terms[i].var->index].position] = aff.form->terms[i].coef;
@@ -66,7 +71,7 @@ static struct system load(loom_ctx *ctx, const struct conj *conj, const struct f
             continue;
         num *remainder = dense_row(ctx, var->numerator, width);
         remainder[1 + j] = -var->divisor;
-        num *room_left = row_copy(ctx, remainder, width);
+        num *room_left = system_row(ctx, remainder, width);
         row_negate(room_left, width);
         room_left[0] = num_add(ctx, room_left[0], num_add(ctx, var->divisor, -1));
         LIST_PUSH(ctx, system.inequalities, remainder);
@@ -164,6 +169,35 @@ static void drop_unconnected(struct selection *selection, uint64_t reached)
     for (size_t i = 0; i < selection->n; i++)
         if (i >= selection->n_context || (cons[i].aff.form->support & reached))
             cons[kept++] = cons[i];
+    selection->n_context -= selection->n - kept;
+    selection->n = kept;
+}
+
+/* Cuts a long context down to the constraints nearest to the rest, or to asked. */
+static void drop_distant(loom_ctx *ctx, struct selection *selection, uint64_t asked)
+{
+    struct con *cons = selection->cons;
+    const size_t n_context = selection->n_context;
+    if (n_context <= MAX_CONTEXT)
+        return;
+    for (size_t i = n_context; i < selection->n; i++)
+        asked |= cons[i].aff.form->support;
+    bool *is_near = memset(SCRATCH(ctx, bool, n_context), 0, n_context);
+    size_t count = 0;
+    for (int strangers = 0; strangers <= 2; strangers++) {
+        for (size_t i = n_context; i-- > 0 && count < MAX_CONTEXT;) {
+            const uint64_t support = cons[i].aff.form->support;
+            if (is_near[i] || !(support & asked) || __builtin_popcountll(support & ~asked) > strangers)
+                continue;
+            is_near[i] = true;
+            count++;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->n; i++)
+        if (i >= n_context || is_near[i])
+            cons[kept++] = cons[i];
+    selection->n_context = count;
     selection->n = kept;
 }
 
@@ -187,9 +221,9 @@ static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
     if (ctx->shortcuts & SHORTCUT_PRUNE) {
         drop_satisfiable(&selection, 0);
         if (selection.n == selection.n_context)
-            selection.n = 0;
-        else
-            drop_unconnected(&selection, 0);
+            selection.n = selection.n_context = 0;
+        drop_unconnected(&selection, 0);
+        drop_distant(ctx, &selection, 0);
     }
     const struct conj *core = conj_from_normal(ctx, selection.cons, selection.n);
     arena_release(&ctx->scratch, mark);
@@ -292,7 +326,7 @@ static const struct bound *solve_bound(loom_ctx *ctx, const struct conj *conj,
     return memo_keep(ctx, key, bound);
 }
 
-enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)
+static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, enum effort effort, num *bound)
 {
     *bound = aff.constant;
     if (conj->is_false || aff_is_constant(aff))
@@ -304,6 +338,8 @@ enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff 
         struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
         drop_satisfiable(&selection, aff.form->support);
         drop_unconnected(&selection, aff.form->support);
+        if (effort == EFFORT_BOUNDED)
+            drop_distant(ctx, &selection, aff.form->support);
         uint64_t rising = aff.form->floored;
         uint64_t falling = aff.form->floored;
         for (size_t i = 0; i < selection.n; i++) {
@@ -321,4 +357,14 @@ enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff 
     if (found.extent == EXTENT_FINITE)
         *bound = num_add(ctx, found.value, aff.constant);
     return found.extent;
+}
+
+enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)
+{
+    return lower_bound(ctx, conj, aff, EFFORT_BOUNDED, bound);
+}
+
+enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)
+{
+    return lower_bound(ctx, conj, aff, EFFORT_COMPLETE, bound);
 }

@@ -3,7 +3,7 @@
  *
  * Only conj_is_empty is complete. The others return true for what they have proved and false
  * when in doubt; they take the context to be non-empty, and look only at the part of it that
- * shares variables with the question.
+ * is nearest to the question.
  */
 #ifndef LOOM_SET_QUERY_H
 #define LOOM_SET_QUERY_H
@@ -27,5 +27,7 @@ enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
 
 /* A value that aff never goes below on conj. For an empty conj, any answer is possible. */
 enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
+/* The same, but never unbounded for a non-empty conj on which aff has a least value. */
+enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
 
 #endif

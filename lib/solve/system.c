@@ -2,13 +2,23 @@
 
 #include <string.h>
 
+/* Ahead of an inequality's constant; 0 until it is needed. */
+enum { FINGERPRINT = -1 };
+
+num *system_row(loom_ctx *ctx, const num *source, size_t width)
+{
+    num *row = SCRATCH(ctx, num, width + 1) + 1;
+    row[FINGERPRINT] = 0;
+    return source ? memcpy(row, source, width * sizeof *row) : memset(row, 0, width * sizeof *row);
+}
+
 struct system system_copy(loom_ctx *ctx, const struct system *system)
 {
     struct system copy = {.width = system->width};
     for (size_t i = 0; i < system->equalities.n; i++)
         LIST_PUSH(ctx, copy.equalities, row_copy(ctx, system->equalities.at[i], copy.width));
     for (size_t i = 0; i < system->inequalities.n; i++)
-        LIST_PUSH(ctx, copy.inequalities, row_copy(ctx, system->inequalities.at[i], copy.width));
+        LIST_PUSH(ctx, copy.inequalities, system_row(ctx, system->inequalities.at[i], copy.width));
     if (system->objective)
         copy.objective = row_copy(ctx, system->objective, copy.width);
     return copy;
@@ -86,6 +96,15 @@ static enum row_state tighten(loom_ctx *ctx, num *row, size_t width)
     return ROW_OPEN;
 }
 
+/* Equal for parallel rows, and seldom otherwise. */
+static num fingerprint(const num *row, size_t width)
+{
+    uint64_t sum = 0;
+    for (size_t j = 1; j < width; j++)
+        sum = 1000003 * sum + (uint64_t)row[j];
+    return (num)((sum < -sum ? sum : -sum) >> 1 | 1);
+}
+
 /* 1 if the coefficients are equal, -1 if they are opposite, otherwise 0. */
 static int direction(const num *a, const num *b, size_t width)
 {
@@ -99,7 +118,7 @@ static int direction(const num *a, const num *b, size_t width)
     return sign;
 }
 
-/* Adds an inequality, merging it with parallel ones. The list must have room for it. */
+/* Adds an inequality, merging it with parallel ones. */
 static bool insert(loom_ctx *ctx, struct system *system, num *row)
 {
     const enum row_state state = tighten(ctx, row, system->width);
@@ -107,8 +126,13 @@ static bool insert(loom_ctx *ctx, struct system *system, num *row)
         return state == ROW_TRUE;
     row_list *rows = &system->inequalities;
     bool is_new = true;
+    row[FINGERPRINT] = fingerprint(row, system->width);
     for (size_t i = 0; i < rows->n; i++) {
         num *other = rows->at[i];
+        if (other[FINGERPRINT] == 0)
+            other[FINGERPRINT] = fingerprint(other, system->width);
+        if (other[FINGERPRINT] != row[FINGERPRINT])
+            continue;
         const int sign = direction(row, other, system->width);
         if (sign > 0) {
             other[0] = num_min(other[0], row[0]);
@@ -178,7 +202,7 @@ static bool eliminate(loom_ctx *ctx, struct system *system, const struct bounds 
         for (size_t u = 0; u < bounds->n_upper; u++) {
             const num *lower = bounds->lower[l];
             const num *upper = bounds->upper[u];
-            num *row = SCRATCH(ctx, num, system->width);
+            num *row = system_row(ctx, NULL, system->width);
             row_combine(ctx, row, -upper[column], lower, lower[column], upper, system->width);
             if (!insert(ctx, system, row))
                 return false;

@@ -16,6 +16,8 @@ struct system {
     num *objective;                    /* may be NULL; follows every change of unknowns */
 };
 
+/* A copy of source, or zeros if that is NULL. Every inequality must be made by this. */
+num *system_row(loom_ctx *ctx, const num *source, size_t width);
 struct system system_copy(loom_ctx *ctx, const struct system *system);
 
 /* Adds factor times the column source to the column target: a unimodular change of unknowns. */
