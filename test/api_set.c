@@ -74,6 +74,14 @@ TEST(function_operations)
     finish_ctx(ctx);
 }
 
+TEST(a_tuple_keeps_a_name_that_is_a_keyword)
+{
+    static const char text[] = "{ max[i] -> exists[i, 0]; [mod[] -> rat[]] -> implies[] }";
+    loom_ctx *ctx = loom_ctx_alloc();
+    assert_map_is(loom_union_map_read_from_str(ctx, text), text);
+    finish_ctx(ctx);
+}
+
 TEST(null_passes_through_and_arguments_are_freed)
 {
     loom_ctx *ctx = loom_ctx_alloc();

@@ -167,6 +167,7 @@ const char *num_to_string(loom_ctx *ctx, num a)
 {
     struct view source;
     mpz_srcptr value = view(&source, a);
+    ctx_spend(ctx, mpz_size(value) * mpz_size(value) / 16);
     return mpz_get_str(SCRATCH(ctx, char, mpz_sizeinbase(value, 10) + 2), 10, value);
 }
 

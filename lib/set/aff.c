@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "set/pool.h"
 
 static struct var *new_var(loom_ctx *ctx, uint32_t level)
@@ -50,7 +51,14 @@ static const struct var *var_floor(loom_ctx *ctx, struct aff numerator, num divi
     while ((var = table_next(floors, hash, &cursor)))
         if (var->divisor == divisor && aff_equal(var->numerator, numerator))
             return var;
+    size_t n_floors = 1;
+    for (size_t i = 0; i < numerator.form->n; i++)
+        n_floors += numerator.form->terms[i].var->n_floors;
+    if (n_floors > LIMIT_DIVISIONS)
+        ctx_fail(ctx, loom_error_limit, "a division holds more than the limit of %d divisions",
+                 LIMIT_DIVISIONS);
     var = new_var(ctx, numerator.form->level);
+    var->n_floors = n_floors;
     var->order |= var->index;
     var->support = numerator.form->support;
     var->divisor = divisor;
@@ -318,6 +326,7 @@ static bool replacement(loom_ctx *ctx, const struct var *var, struct subst subst
     }
     if (var->divisor == 0)
         return false;
+    ctx_spend(ctx, 1);
     const struct aff numerator = aff_substitute(ctx, var->numerator, subst);
     if (aff_equal(numerator, var->numerator))
         return false;

@@ -29,6 +29,7 @@ struct var {
     /* A floor is floor(numerator / divisor). A plain variable has divisor 0. */
     num divisor;
     struct aff numerator;
+    size_t n_floors; /* in it, written out; bounds the work of any walk through it */
 };
 
 struct term {

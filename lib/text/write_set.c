@@ -30,22 +30,29 @@ char *write_to_text(loom_ctx *ctx, text_writer *write, const void *object)
     return NULL;
 }
 
-static bool is_free(const struct writer *writer, const char *name)
+static bool is_keyword(const char *name)
 {
     static const char isl_keywords[][sizeof "infinity"] = {"infty", "infinity", "nan", "rat"};
     for (size_t i = 0; i < sizeof isl_keywords / sizeof *isl_keywords; i++)
         if (strcasecmp(name, isl_keywords[i]) == 0)
-            return false;
+            return true;
+    return word_token(name, strlen(name)) != TOKEN_NAME;
+}
+
+static bool is_free(const struct writer *writer, const char *name, bool is_tuple)
+{
     for (size_t i = 0; i < writer->spellings.n; i++)
         if (strcmp(writer->spellings.at[i].name, name) == 0)
             return false;
-    return word_token(name, strlen(name)) == TOKEN_NAME;
+    return is_tuple || !is_keyword(name);
 }
 
-static const char *spell(struct writer *writer, const loom_id *id)
+/* A keyword may name a tuple, but not a parameter. */
+static const char *spell(struct writer *writer, const loom_id *id, bool is_tuple)
 {
     for (size_t i = 0; i < writer->spellings.n; i++)
-        if (writer->spellings.at[i].id == id)
+        if (writer->spellings.at[i].id == id &&
+            (is_tuple || !is_keyword(writer->spellings.at[i].name)))
             return writer->spellings.at[i].name;
     char *name = SCRATCH(writer->ctx, char, id->length + 1 + SUFFIX_BYTES);
     size_t n = 0;
@@ -54,7 +61,7 @@ static const char *spell(struct writer *writer, const loom_id *id)
     for (size_t i = 0; i < id->length; i++)
         name[n++] = (char)(is_letter(id->text[i]) || is_digit(id->text[i]) ? id->text[i] : '_');
     name[n] = '\0';
-    for (size_t suffix = writer->spellings.n; !is_free(writer, name); suffix++)
+    for (size_t suffix = writer->spellings.n; !is_free(writer, name, is_tuple); suffix++)
         (void)snprintf(name + n, SUFFIX_BYTES, "_%zu", suffix);
     LIST_PUSH(writer->ctx, writer->spellings, (struct spelling){id, name});
     return name;
@@ -64,7 +71,7 @@ static void write_params(struct writer *writer, struct params params)
 {
     writer->n_underscores = 0;
     for (size_t i = 0; i < params.n; i++) {
-        const char *name = spell(writer, param_id(writer->ctx, params.vars[i]));
+        const char *name = spell(writer, param_id(writer->ctx, params.vars[i]), false);
         const size_t n = strspn(name + 1, "_");
         if (name[0] == 'i' && is_digit(name[1 + n]) && n >= writer->n_underscores)
             writer->n_underscores = n + 1;
@@ -105,7 +112,7 @@ static void write_var(struct writer *writer, const struct var *var)
     } else if (var->level >= LEVEL_LOCAL) {
         write_coordinate(writer, var->level - LEVEL_LOCAL);
     } else {
-        put_text(writer->out, spell(writer, param_id(writer->ctx, var)));
+        put_text(writer->out, spell(writer, param_id(writer->ctx, var), false));
     }
 }
 
@@ -182,7 +189,7 @@ static void write_tuple(struct writer *writer, const struct tuple *tuple, size_t
                         entry_writer *write_entry, const void *data)
 {
     if (tuple->id)
-        put_text(writer->out, spell(writer, tuple->id));
+        put_text(writer->out, spell(writer, tuple->id, true));
     put_char(writer->out, '[');
     if (tuple->domain) {
         write_tuple(writer, tuple->domain, first, write_entry, data);

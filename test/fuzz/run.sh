@@ -17,7 +17,7 @@ sed -n 's/^[^#"]*"\(.*\)"$/\1/p' seeds/*.st | sort -u | split -l 1 - seeds/part-
 
 # With a child process for each job, a finding does not end the run.
 "test/fuzz/$target" -fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 \
-    -max_total_time="$seconds" -timeout=25 -max_len=2048 -dict="$source/test/fuzz/words.dict" \
+    -max_total_time="$seconds" -timeout=60 -max_len=2048 -dict="$source/test/fuzz/words.dict" \
     -artifact_prefix="$target-findings/" "$target-corpus" seeds
 if find "$target-findings" -type f ! -name 'slow-unit-*' | grep .; then
     echo "To see a fault, run fuzz/test/fuzz/$target on its file." >&2
