@@ -23,6 +23,8 @@ include lib/ast/local.am
 include lib/gen/local.am
 include lib/text/local.am
 include lib/api/local.am
+include lib/kernel/local.am
+include lib/target/local.am
 include lib/local.am
 include tools/local.am
 include bench/local.am

@@ -19,7 +19,14 @@ static const char help[] =
     "      --json                 print the AST as JSON, one line for each input\n"
     "      --program              print a whole C program that lists the instances\n"
     "  -p, --param=NAME=VALUE     give a parameter its value in that program\n"
-    "      --iterator-type=TYPE   declare iterators as TYPE\n"
+    "      --iterator-type=TYPE   declare iterators as TYPE, and take no care of overflow\n"
+    "      --parameter-width=BITS parameters are signed integers of BITS bits (default: 32)\n"
+    "\n"
+    "Kernel files, which add a prototype and statement bodies to a tree:\n"
+    "      --target=c|openmp      read kernel files, and print the functions that they define\n"
+    "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
+    "      --unroll=N             unroll the innermost loops N times\n"
+    "      --explain              say above each loop that it is parallel, or why it is not\n"
     "\n"
     "Checks and resources:\n"
     "      --no-validate          do not look for mistakes in the schedule\n"
@@ -60,7 +67,12 @@ enum flag {
     FLAG_JSON = 256,
     FLAG_PROGRAM,
     FLAG_ITERATOR_TYPE,
+    FLAG_PARAMETER_WIDTH,
     FLAG_FULL_TILES,
+    FLAG_TARGET,
+    FLAG_TILE,
+    FLAG_UNROLL,
+    FLAG_EXPLAIN,
     FLAG_NO_VALIDATE,
     FLAG_MAX_STEPS,
     FLAG_MAX_MEMORY,
@@ -75,7 +87,12 @@ static const struct option plain_flags[] = {
     {"program", no_argument, NULL, FLAG_PROGRAM},
     {"param", required_argument, NULL, 'p'},
     {"iterator-type", required_argument, NULL, FLAG_ITERATOR_TYPE},
+    {"parameter-width", required_argument, NULL, FLAG_PARAMETER_WIDTH},
     {"isolate-full-tiles", no_argument, NULL, FLAG_FULL_TILES},
+    {"target", required_argument, NULL, FLAG_TARGET},
+    {"tile", required_argument, NULL, FLAG_TILE},
+    {"unroll", required_argument, NULL, FLAG_UNROLL},
+    {"explain", no_argument, NULL, FLAG_EXPLAIN},
     {"no-validate", no_argument, NULL, FLAG_NO_VALIDATE},
     {"max-steps", required_argument, NULL, FLAG_MAX_STEPS},
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
@@ -135,9 +152,38 @@ static bool read_parameter(char *text, struct arguments *arguments)
 static bool choose_format(enum format format, struct arguments *arguments)
 {
     if (arguments->format != FORMAT_STATEMENTS && arguments->format != format)
-        return refuse("--json and --program exclude each other");
+        return refuse("--json, --program and --target exclude each other");
     arguments->format = format;
     return true;
+}
+
+static bool read_size(const char *flag, const char *text, int64_t *size)
+{
+    uint64_t count = 0;
+    if (!read_count(flag, text, "", &count))
+        return false;
+    if (count > INT32_MAX)
+        return refuse("%s: %s does not fit 32 bits", flag, text);
+    *size = (int64_t)count;
+    return true;
+}
+
+static bool read_tile_sizes(char *text, int64_t *sizes)
+{
+    for (size_t k = 0; k < MAX_TILE_SIZES; k++)
+        if (!text)
+            sizes[k] = sizes[k - 1];
+        else if (!read_size("--tile", strsep(&text, ","), &sizes[k]))
+            return false;
+    return !text || refuse("--tile takes at most %d sizes", MAX_TILE_SIZES);
+}
+
+static bool read_target(const char *name, struct arguments *arguments)
+{
+    arguments->kernel.target = strcmp(name, "openmp") == 0 ? loom_target_openmp : loom_target_c;
+    if (arguments->kernel.target == loom_target_c && strcmp(name, "c") != 0)
+        return refuse("--target is c or openmp, not '%s'", name);
+    return choose_format(FORMAT_KERNEL, arguments);
 }
 
 static bool read_flag(int flag, char *value, struct arguments *arguments)
@@ -159,8 +205,21 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     case FLAG_ITERATOR_TYPE:
         arguments->iterator_type = value;
         return true;
+    case FLAG_PARAMETER_WIDTH:
+        return read_count("--parameter-width", value, "", &arguments->parameter_width) &&
+               ((arguments->parameter_width >= 2 && arguments->parameter_width <= 64) ||
+                refuse("--parameter-width needs 2 to 64 bits, not %s", value));
     case FLAG_FULL_TILES:
         arguments->full_tiles = true;
+        return true;
+    case FLAG_TARGET:
+        return read_target(value, arguments);
+    case FLAG_TILE:
+        return read_tile_sizes(value, arguments->kernel.tile_sizes);
+    case FLAG_UNROLL:
+        return read_size("--unroll", value, &arguments->kernel.unroll);
+    case FLAG_EXPLAIN:
+        arguments->kernel.explain = true;
         return true;
     case FLAG_NO_VALIDATE:
         arguments->validate = false;
@@ -188,6 +247,10 @@ static bool is_consistent(const struct arguments *arguments)
         return refuse("--param needs --program");
     if (arguments->n_files > 1 && arguments->format == FORMAT_PROGRAM)
         return refuse("--program takes one input, not %zu", arguments->n_files);
+    const struct kernel_flags *kernel = &arguments->kernel;
+    if ((kernel->tile_sizes[0] || kernel->unroll || kernel->explain) &&
+        arguments->format != FORMAT_KERNEL)
+        return refuse("--tile, --unroll and --explain need --target and a kernel file");
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->n_files; i++) {
         if (is_standard_input(arguments->files[i]) && ++standard_inputs > 1)
@@ -238,6 +301,19 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     return false;
 }
 
+/* The values of a program's parameters must fit too. */
+static int parameter_width(loom_ctx *ctx, const struct arguments *arguments)
+{
+    int bits = arguments->parameter_width ? (int)arguments->parameter_width
+                                          : loom_options_get_ast_parameter_width(ctx);
+    for (size_t i = 0; i < arguments->n_parameters; i++) {
+        const int64_t value = arguments->parameters[i].value;
+        while ((value < 0 ? ~value : value) >> (bits - 1))
+            bits++;
+    }
+    return bits;
+}
+
 loom_stat configure(loom_ctx *ctx, const struct arguments *arguments)
 {
     loom_ctx_set_max_steps(ctx, arguments->max_steps);
@@ -251,7 +327,6 @@ loom_stat configure(loom_ctx *ctx, const struct arguments *arguments)
                                                               CHOICE_ON);
     loom_options_set_ast_print_outermost_block(ctx, 0);
     const char *type = arguments->iterator_type;
-    if (!type && arguments->format == FORMAT_PROGRAM)
-        type = "long long";
+    loom_options_set_ast_parameter_width(ctx, parameter_width(ctx, arguments));
     return type ? loom_options_set_ast_iterator_type(ctx, type) : loom_stat_ok;
 }

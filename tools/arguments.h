@@ -6,14 +6,21 @@
 
 #include <stdbool.h>
 
-enum { EXIT_USAGE = 2, N_SWITCHES = 8 };
+enum { EXIT_USAGE = 2, N_SWITCHES = 8, MAX_TILE_SIZES = 256 };
 
-enum format { FORMAT_STATEMENTS, FORMAT_PROGRAM, FORMAT_JSON };
+enum format { FORMAT_STATEMENTS, FORMAT_PROGRAM, FORMAT_JSON, FORMAT_KERNEL };
 enum choice { CHOICE_DEFAULT, CHOICE_OFF, CHOICE_ON };
 
 struct parameter {
     const char *name;
     int64_t value;
+};
+
+struct kernel_flags {
+    enum loom_target target;
+    int64_t tile_sizes[MAX_TILE_SIZES]; /* the last one given fills the rest; all 0 if none is */
+    int64_t unroll;                     /* 0 if not given */
+    bool explain;
 };
 
 struct arguments {
@@ -22,10 +29,12 @@ struct arguments {
     const char *output; /* NULL for standard output */
     enum format format;
     const char *iterator_type;    /* NULL for the default */
+    uint64_t parameter_width;     /* 0 for the default */
     struct parameter *parameters; /* for free() */
     size_t n_parameters;
     enum choice switches[N_SWITCHES];
     enum choice implicit_separation_bounds;
+    struct kernel_flags kernel;
     bool validate;
     bool full_tiles;
     uint64_t max_steps, max_memory, threads; /* 0 if not given */

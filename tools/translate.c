@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "files.h"
+#include "kernel.h"
 #include "program.h"
 
-static bool read_schedule(struct input *input, const char *path)
+/* A kernel file goes all the way to *source. Returns true if there is a schedule to go on with. */
+static bool read_schedule(struct input *input, const char *path, char **source)
 {
     size_t length = 0;
     char *text = read_text(path, &length);
@@ -15,9 +17,12 @@ static bool read_schedule(struct input *input, const char *path)
         report(input, ERROR, "cannot read: %s", strerror(errno));
     else if (length > 0 && text[length - 1] == '\0')
         report(input, ERROR, "byte %zu is NUL; if the file is UTF-16, save it as UTF-8", length);
-    const bool done = !input->refused && loom_read_input(input->ctx, text, length, input->name,
-                                                         &input->tree, &input->map, &input->context,
-                                                         &input->options) == loom_stat_ok;
+    else if (input->arguments->format == FORMAT_KERNEL)
+        *source = translate_kernel(input, text, length);
+    const bool done =
+        !input->refused && input->arguments->format != FORMAT_KERNEL &&
+        loom_read_input(input->ctx, text, length, input->name, &input->tree, &input->map,
+                        &input->context, &input->options) == loom_stat_ok;
     free(text);
     return done;
 }
@@ -124,7 +129,7 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
     loom_ast_node *ast = NULL;
     char *text = NULL;
     if (input.ctx && configure(input.ctx, arguments) == loom_stat_ok &&
-        read_schedule(&input, path) && (!arguments->validate || is_valid(&input)))
+        read_schedule(&input, path, &text) && (!arguments->validate || is_valid(&input)))
         ast = generate(&input);
     if (loom_ast_node_foreach_descendant_top_down(ast, warn_if_endless, &input) == loom_stat_ok)
         text = print(&input, ast);

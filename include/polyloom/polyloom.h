@@ -6,8 +6,10 @@
 #include <polyloom/ast_build.h>
 #include <polyloom/ctx.h>
 #include <polyloom/id.h>
+#include <polyloom/kernel.h>
 #include <polyloom/options.h>
 #include <polyloom/print.h>
+#include <polyloom/range.h>
 #include <polyloom/schedule.h>
 #include <polyloom/set.h>
 #include <polyloom/val.h>

@@ -75,6 +75,9 @@ static _Noreturn void fail_yaml(const struct stream *stream)
         fail(stream, source_place(stream->source, stream->source->begin + parser->problem_offset),
              "not UTF-8 text: %s", parser->problem);
     const struct place place = mark_place(stream, parser->problem_mark);
+    if (!parser->context && strstr(parser->problem, "mapping values"))
+        fail(stream, place, "invalid YAML: %s; check the indentation, and quote a value with ': '",
+             parser->problem);
     if (!parser->context)
         fail(stream, place, "invalid YAML: %s", parser->problem);
     fail(stream, place, "invalid YAML: %s, %s that starts in line %u", parser->problem,
@@ -104,14 +107,40 @@ static bool at_null(const struct stream *stream)
     return scalar_is(stream, "") || scalar_is(stream, "~") || scalar_is(stream, "null");
 }
 
-static struct scalar read_string(struct stream *stream, int key)
+static struct scalar event_scalar(const struct stream *stream)
 {
-    if (next(stream) != YAML_SCALAR_EVENT)
-        fail(stream, event_place(stream), "the value of '%s' must be in quotes", key_name(key));
     const size_t length = stream->event.data.scalar.length;
     char *text = SCRATCH(stream->ctx, char, length);
     memcpy(text, stream->event.data.scalar.value, length);
     return (struct scalar){text, length, event_place(stream)};
+}
+
+struct scalar stream_read_string(struct stream *stream, const char *key)
+{
+    if (next(stream) != YAML_SCALAR_EVENT)
+        fail(stream, event_place(stream), "the value of '%s' must be in quotes", key);
+    return event_scalar(stream);
+}
+
+static struct scalar read_string(struct stream *stream, int key)
+{
+    return stream_read_string(stream, key_name(key));
+}
+
+struct place stream_open_mapping(struct stream *stream, const char *what)
+{
+    if (next(stream) != YAML_MAPPING_START_EVENT)
+        fail(stream, event_place(stream), "expected %s", what);
+    return event_place(stream);
+}
+
+struct scalar stream_read_key(struct stream *stream)
+{
+    if (next(stream) == YAML_MAPPING_END_EVENT)
+        return (struct scalar){0};
+    if (stream->event.type != YAML_SCALAR_EVENT)
+        fail(stream, event_place(stream), "expected a key");
+    return event_scalar(stream);
 }
 
 static bool event_flag(const struct stream *stream)
@@ -169,6 +198,9 @@ static int event_key(const struct stream *stream)
             return key;
     if (stream->event.type != YAML_SCALAR_EVENT)
         fail(stream, event_place(stream), "expected a key");
+    if (stream->depth == 1 && (scalar_is(stream, "function") || scalar_is(stream, "statements")))
+        fail(stream, event_place(stream),
+             "this key belongs at the top of a kernel file, which needs a target (--target)");
     fail(stream, event_place(stream),
          "unknown key '%.40s'; a node has one of domain, schedule, sequence, set, filter, context, "
          "guard, mark, extension and expansion",
@@ -262,7 +294,7 @@ static size_t tidy(const struct source *source, char *out)
     return n;
 }
 
-const struct outline *outline_read(loom_ctx *ctx, struct source *source)
+struct stream *stream_open(loom_ctx *ctx, struct source *source)
 {
     size_t length = (size_t)(source->end - source->begin);
     if (memchr(source->begin, '\t', length) || memchr(source->begin, '#', length)) {
@@ -282,10 +314,26 @@ const struct outline *outline_read(loom_ctx *ctx, struct source *source)
     next(stream);
     if (next(stream) != YAML_DOCUMENT_START_EVENT)
         fail(stream, (struct place){source->file, 1, 1}, "the input is empty");
+    return stream;
+}
+
+const struct outline *stream_read_tree(struct stream *stream)
+{
     next(stream);
-    const struct outline *root = read_node(stream);
+    return read_node(stream);
+}
+
+void stream_read_end(struct stream *stream)
+{
     next(stream);
     if (next(stream) != YAML_STREAM_END_EVENT)
         fail(stream, event_place(stream), "the input holds more than one YAML document");
+}
+
+const struct outline *outline_read(loom_ctx *ctx, struct source *source)
+{
+    struct stream *stream = stream_open(ctx, source);
+    const struct outline *root = stream_read_tree(stream);
+    stream_read_end(stream);
     return root;
 }

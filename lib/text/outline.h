@@ -28,4 +28,17 @@ struct outline {
  */
 const struct outline *outline_read(loom_ctx *ctx, struct source *source);
 
+/* For a document that holds a tree among other things. Each call reads what comes next. */
+struct stream;
+
+/* Treats *source as outline_read does. */
+struct stream *stream_open(loom_ctx *ctx, struct source *source);
+/* Fails, saying that what was expected, unless a mapping starts. Returns its place. */
+struct place stream_open_mapping(struct stream *stream, const char *what);
+/* Its text is NULL at the end of the mapping. */
+struct scalar stream_read_key(struct stream *stream);
+struct scalar stream_read_string(struct stream *stream, const char *key);
+const struct outline *stream_read_tree(struct stream *stream);
+void stream_read_end(struct stream *stream);
+
 #endif

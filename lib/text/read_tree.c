@@ -111,8 +111,8 @@ __attribute__((noinline)) static void read_contents(loom_ctx *ctx, const struct 
 }
 
 /* Parents come first whatever the order of the keys, which fixes the order of the parameters. */
-static const struct tree *build(loom_ctx *ctx, const struct source *source,
-                                const struct outline *outline)
+const struct tree *tree_from_outline(loom_ctx *ctx, const struct source *source,
+                                     const struct outline *outline)
 {
     struct tree node = {
         .kind = outline->kind, .place = outline->place, .n_children = outline->children.n};
@@ -121,7 +121,7 @@ static const struct tree *build(loom_ctx *ctx, const struct source *source,
         return tree_above(ctx, node, tree_leaf(ctx));
     const struct tree **children = SCRATCH(ctx, const struct tree *, node.n_children);
     for (size_t i = 0; i < node.n_children; i++)
-        children[i] = build(ctx, source, outline->children.at[i]);
+        children[i] = tree_from_outline(ctx, source, outline->children.at[i]);
     node.children = children;
     return tree_make(ctx, node);
 }
@@ -129,7 +129,7 @@ static const struct tree *build(loom_ctx *ctx, const struct source *source,
 const struct tree *read_tree(loom_ctx *ctx, struct source source)
 {
     const struct outline *outline = outline_read(ctx, &source);
-    return build(ctx, &source, outline);
+    return tree_from_outline(ctx, &source, outline);
 }
 
 /* A map starts with '[', or with '{' and then anything but a key. */

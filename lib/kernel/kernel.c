@@ -1,0 +1,26 @@
+#include "kernel/kernel.h"
+
+const struct statement *kernel_statement(const loom_kernel *kernel, const struct tuple *tuple)
+{
+    for (size_t i = 0; i < kernel->n_statements; i++)
+        if (kernel->statements[i].tuple == tuple)
+            return &kernel->statements[i];
+    return NULL;
+}
+
+const struct argument *signature_find(const struct signature *signature, const loom_id *id)
+{
+    for (size_t i = 0; i < signature->n; i++)
+        if (signature->arguments[i].id == id)
+            return &signature->arguments[i];
+    return NULL;
+}
+
+const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct aff *a,
+                              const struct aff *b, size_t n)
+{
+    struct con *cons = SCRATCH(ctx, struct con, n);
+    for (size_t k = 0; k < n; k++)
+        cons[k] = con_eq(aff_sub(ctx, a[k], b[k]));
+    return set_restrict(ctx, set, conj_make(ctx, cons, n));
+}

@@ -1,0 +1,83 @@
+/* A kernel: what every target starts from. Immutable, in the store. */
+#ifndef LOOM_KERNEL_KERNEL_H
+#define LOOM_KERNEL_KERNEL_H
+
+#include <polyloom/kernel.h>
+
+#include <string.h>
+
+#include "kernel/typed.h"
+#include "schedule/mapping.h"
+#include "schedule/tree.h"
+
+struct argument {
+    loom_id *id;
+    enum scalar_type type;
+    bool is_const;
+    size_t rank;                      /* 0 for a scalar */
+    const struct typed *const *sizes; /* affine; the first is NULL if it is not given */
+};
+
+struct signature {
+    loom_id *name;
+    const char *text; /* the prototype as it was written, on one line */
+    size_t n;
+    const struct argument *arguments;
+    struct params params; /* the integer scalars */
+};
+
+/* What a body needs from the loops around it: an array element, or the value of a coordinate. */
+struct operand {
+    const struct argument *array;  /* NULL for a coordinate */
+    const struct mapping *mapping; /* of the instance, and defined everywhere */
+    bool is_read, is_written;
+    /* The subscripts, on the instances that may get as far as evaluating the element. */
+    size_t n_pieces;
+    const struct joint_piece *pieces;
+};
+
+/* target = value, or target op= value; value has the type in which that is computed. */
+struct assignment {
+    const struct typed *target, *value;
+    bool is_compound;
+    enum typed_op op;
+};
+
+struct statement {
+    const struct tuple *tuple;
+    struct place place;
+    size_t n_assignments, n_operands;
+    const struct assignment *assignments;
+    const struct operand *operands;
+};
+
+/* The handle itself: each reference to it keeps the store alive. */
+struct loom_kernel {
+    loom_ctx *ctx;
+    struct signature signature;
+    size_t n_statements;
+    const struct statement *statements;
+    const struct tree *schedule;
+    const struct relation *instances;
+    /* Symmetric, and not restricted to the instances. See kernel/conflict.h. */
+    const struct relation *conflicts;
+};
+
+/* NULL if there is none. */
+const struct statement *kernel_statement(const loom_kernel *kernel, const struct tuple *tuple);
+const struct argument *signature_find(const struct signature *signature, const loom_id *id);
+
+/* The part of set on which a[k] = b[k] for each k below n. */
+const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct aff *a,
+                              const struct aff *b, size_t n);
+
+/* The entries of a LIST, copied into the store. */
+#define STORE_LIST(ctx, list) store_copy(ctx, (list).at, (list).n * sizeof *(list).at)
+
+static inline void *store_copy(loom_ctx *ctx, const void *bytes, size_t size)
+{
+    void *copy = STORE(ctx, char, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+#endif

@@ -1,0 +1,196 @@
+#include "kernel/nest.h"
+
+#include <polyloom/ast_build.h>
+#include <polyloom/options.h>
+
+#include "api/handles.h"
+#include "gen/build.h"
+#include "kernel/conflict.h"
+#include "schedule/algebra.h"
+
+struct generation {
+    const loom_kernel *kernel;
+    enum analysis analysis;
+    loom_ast_build *build; /* of the running callback */
+};
+
+static void release_node(void *node)
+{
+    loom_ast_node_free(node);
+}
+
+static void *place_statement(loom_ctx *ctx, const void *data)
+{
+    const struct generation *generation = data;
+    const struct mapping *instance = build_instance(ctx, generation->build);
+    const struct statement *statement = kernel_statement(generation->kernel, instance->out);
+    if (!statement)
+        place_fail(ctx, generation->kernel->schedule->place, "the statement '%s' has no body",
+                   tuple_name(instance->out));
+    loom_pw_aff *functions = STORE(ctx, loom_pw_aff, statement->n_operands);
+    for (size_t i = 0; i < statement->n_operands; i++)
+        functions[i] =
+            (loom_pw_aff){ctx, mapping_pullback(ctx, statement->operands[i].mapping, instance)};
+
+    loom_ast_expr_list *operands = loom_ast_expr_list_alloc(ctx, (int)statement->n_operands);
+    for (size_t i = 0; operands && i < statement->n_operands; i++) {
+        loom_pw_aff *function = loom_pw_aff_copy(&functions[i]);
+        operands = loom_ast_expr_list_add(
+            operands, statement->operands[i].array
+                          ? loom_ast_build_access_from_pw_multi_aff(generation->build, function)
+                          : loom_ast_build_expr_from_pw_aff(generation->build, function));
+    }
+    loom_ast_expr *name = loom_ast_expr_from_id(loom_id_copy(statement->tuple->id));
+    loom_ast_node *node = loom_ast_node_user_from_expr(loom_ast_expr_call(name, operands));
+    return loom_ast_node_set_annotation(node, loom_id_alloc(ctx, NULL, (void *)statement));
+}
+
+static loom_ast_node *at_each_domain(loom_ast_node *node, loom_ast_build *build, void *user)
+{
+    struct generation *generation = user;
+    generation->build = build;
+    loom_ast_node_free(node);
+    return handle_call(build->ctx, place_statement, generation);
+}
+
+/* The parts go from instances to the iterators, the last of which is the loop's own. */
+static const char *carried_example(loom_ctx *ctx, const loom_kernel *kernel,
+                                   const struct relation_part *a, const struct relation_part *b)
+{
+    const size_t depth = a->out->n;
+    const size_t n_first = a->in->n + depth;
+    const struct aff *first = aff_variables(ctx, LEVEL_LOCAL, n_first + b->in->n + depth);
+    const struct aff *second = first + n_first;
+    const struct set *set = set_intersect(ctx, a->set, locals_raise(ctx, b->set, n_first));
+    set = where_equal(ctx, set, first + a->in->n, second + b->in->n, depth - 1);
+    const struct aff distance = aff_sub(ctx, second[b->in->n + depth - 1], first[n_first - 1]);
+    set = set_intersect(ctx, set, set_from_con(ctx, con_ge(aff_shift(ctx, distance, -1))));
+    return conflict_example(ctx, kernel, set, (struct instance[]){{a->in, first}, {b->in, second}});
+}
+
+static void *judge_loop(loom_ctx *ctx, const void *data)
+{
+    const struct generation *generation = data;
+    const loom_kernel *kernel = generation->kernel;
+    struct parallelism *facts = STORE(ctx, struct parallelism, 1);
+    *facts =
+        (struct parallelism){!build_loop_carries(ctx, generation->build, kernel->conflicts), NULL};
+    if (!facts->is_parallel && generation->analysis == ANALYSIS_EXPLAINED) {
+        const struct relation *inside = build_schedule(ctx, generation->build);
+        for (size_t i = 0; !facts->conflict && i < inside->n * inside->n; i++)
+            facts->conflict = carried_example(ctx, kernel, &inside->parts[i / inside->n],
+                                              &inside->parts[i % inside->n]);
+    }
+    return loom_id_alloc(ctx, NULL, facts);
+}
+
+static loom_id *before_each_for(loom_ast_build *build, void *user)
+{
+    struct generation *generation = user;
+    generation->build = build;
+    return handle_call(build->ctx, judge_loop, generation);
+}
+
+static void check_ends(loom_ctx *ctx, const loom_kernel *kernel, const loom_ast_node *node)
+{
+    if (node->type == loom_ast_node_for && loom_ast_expr_list_size(node->facts.upper) == 0)
+        place_fail(ctx, kernel->schedule->place,
+                   "a loop has no upper bound, so the function would never return");
+    for (size_t i = 0; i < node->n_children; i++)
+        check_ends(ctx, kernel, node->children[i]);
+}
+
+/* Iterators avoid the names of parameters, so this declares every argument as one. */
+static loom_set *context_of(loom_ctx *ctx, const struct signature *signature)
+{
+    const struct var **vars = STORE(ctx, const struct var *, signature->n);
+    for (size_t i = 0; i < signature->n; i++)
+        vars[i] = param_var(ctx, signature->arguments[i].id);
+    const struct relation_part always = {.set = set_universe(ctx)};
+    return wrap_set(ctx, relation_make(ctx, &always, 1, (struct params){signature->n, vars}));
+}
+
+loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis)
+{
+    struct generation generation = {kernel, analysis, NULL};
+    loom_schedule schedule = {ctx, kernel->schedule};
+    loom_ast_build *build = loom_ast_build_from_context(context_of(ctx, &kernel->signature));
+    build = loom_ast_build_set_at_each_domain(build, at_each_domain, &generation);
+    if (analysis != ANALYSIS_NONE)
+        build = loom_ast_build_set_before_each_for(build, before_each_for, &generation);
+    /* Iterations can be shared out only if one comparison ends the loop. */
+    const int was_atomic = loom_options_get_ast_build_atomic_upper_bound(ctx);
+    loom_options_set_ast_build_atomic_upper_bound(ctx, was_atomic || analysis != ANALYSIS_NONE);
+    loom_ast_node *root = loom_ast_build_node_from_schedule(build, loom_schedule_copy(&schedule));
+    loom_options_set_ast_build_atomic_upper_bound(ctx, was_atomic);
+    loom_ast_build_free(build);
+    check_ends(ctx, kernel, ctx_defer(ctx, root, release_node));
+    return root;
+}
+
+const struct statement *nest_statement(const loom_ast_node *user)
+{
+    return user->annotation->user;
+}
+
+const struct parallelism *nest_parallelism(const loom_ast_node *loop)
+{
+    return loop->annotation->user;
+}
+
+static bool repeats(const loom_ast_node *node)
+{
+    return node->type == loom_ast_node_for && !node_is_degenerate(node);
+}
+
+bool nest_has_loop(const loom_ast_node *node)
+{
+    bool found = repeats(node);
+    for (size_t i = 0; !found && i < node->n_children; i++)
+        found = nest_has_loop(node->children[i]);
+    return found;
+}
+
+static bool expr_mentions(const loom_ast_expr *expr, const loom_id *id)
+{
+    bool found = expr && expr->type == loom_ast_expr_id && expr->id == id;
+    for (unsigned i = 0; expr && !found && i < expr->n_args; i++)
+        found = expr_mentions(expr->args[i], id);
+    return found;
+}
+
+static bool header_mentions(const loom_ast_node *node, const loom_id *id)
+{
+    return expr_mentions(node->init, id) || expr_mentions(node->expr, id);
+}
+
+bool nest_mentions(const loom_ast_node *node, const loom_id *id)
+{
+    bool found = node->type != loom_ast_node_user && header_mentions(node, id);
+    for (unsigned i = 1; node->type == loom_ast_node_user && i < node->expr->n_args; i++)
+        found = found || expr_mentions(node->expr->args[i], id);
+    for (size_t i = 0; !found && i < node->n_children; i++)
+        found = nest_mentions(node->children[i], id);
+    return found;
+}
+
+bool nest_can_share(const loom_ast_node *node)
+{
+    if (!repeats(node) || !nest_parallelism(node)->is_parallel)
+        return false;
+    const loom_ast_expr *test = node->expr;
+    return (test->op == loom_ast_expr_op_le || test->op == loom_ast_expr_op_lt) &&
+           test->args[0]->type == loom_ast_expr_id && test->args[0]->id == node->iterator->id;
+}
+
+size_t nest_box_depth(const loom_ast_node *node)
+{
+    size_t depth = 0;
+    for (const loom_ast_node *inner = node; nest_can_share(inner); inner = inner->children[0]) {
+        for (const loom_ast_node *outer = node; outer != inner; outer = outer->children[0])
+            if (header_mentions(inner, outer->iterator->id))
+                return depth;
+        depth++;
+    }
+    return depth;
+}

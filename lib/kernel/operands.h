@@ -1,0 +1,16 @@
+/* What the bodies read and write. */
+#ifndef LOOM_KERNEL_OPERANDS_H
+#define LOOM_KERNEL_OPERANDS_H
+
+#include "kernel/kernel.h"
+
+/* Needs all of statement but its operands. */
+const struct operand *operands_derive(loom_ctx *ctx, const struct statement *statement,
+                                      struct params params);
+
+enum use { USE_READ, USE_WRITE };
+
+/* From instances to elements. A read under a condition on data counts wherever it may happen. */
+const struct relation *kernel_accesses(loom_ctx *ctx, const loom_kernel *kernel, enum use use);
+
+#endif

@@ -1,0 +1,102 @@
+#include "kernel/read.h"
+
+#include "kernel/conflict.h"
+#include "kernel/parse.h"
+#include "kernel/schedule.h"
+#include "text/read_tree.h"
+
+enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, N_KEYS };
+
+static const char key_names[N_KEYS][sizeof "statements"] = {"function", "statements", "schedule"};
+
+struct entry {
+    struct scalar head, body;
+};
+
+/* The file with its strings still unread, since the keys may come in any order. */
+struct document {
+    struct scalar function;
+    LIST(struct entry) entries;
+    const struct outline *schedule;
+};
+
+static void read_entries(loom_ctx *ctx, struct stream *stream, struct document *document)
+{
+    stream_open_mapping(stream, "statements, each on its own line, as in S[i]: A[i] = 0;");
+    for (struct scalar head; (head = stream_read_key(stream)).text;) {
+        const char *key = id_in_store(ctx, head.text, head.length)->name;
+        LIST_PUSH(ctx, document->entries, (struct entry){head, stream_read_string(stream, key)});
+    }
+}
+
+static struct document read_document(loom_ctx *ctx, struct source *source)
+{
+    struct stream *stream = stream_open(ctx, source);
+    const struct place start = stream_open_mapping(
+        stream, "a kernel file, with the keys function, statements and schedule");
+    struct document document = {0};
+    bool seen[N_KEYS] = {0};
+    for (struct scalar word; (word = stream_read_key(stream)).text;) {
+        const char *name = id_in_store(ctx, word.text, word.length)->name;
+        int key = 0;
+        while (key < N_KEYS && strcmp(name, key_names[key]) != 0)
+            key++;
+        if (key == N_KEYS)
+            place_fail(ctx, word.place,
+                       "unknown key '%.40s'; a kernel file has function, statements and schedule",
+                       name);
+        if (seen[key])
+            place_fail(ctx, word.place, "the key '%s' appears twice", name);
+        seen[key] = true;
+        if (key == KEY_FUNCTION)
+            document.function = stream_read_string(stream, name);
+        else if (key == KEY_STATEMENTS)
+            read_entries(ctx, stream, &document);
+        else
+            document.schedule = stream_read_tree(stream);
+    }
+    stream_read_end(stream);
+    for (int key = 0; key < N_KEYS; key++)
+        if (!seen[key])
+            place_fail(ctx, start, "the kernel file has no '%s'", key_names[key]);
+    return document;
+}
+
+static bool brings_in(const struct tree *node, const struct tuple *statement)
+{
+    const bool is_source =
+        node->kind == TREE_DOMAIN || node->kind == TREE_EXTENSION || node->kind == TREE_EXPANSION;
+    for (size_t i = 0; is_source && i < node->relation->n; i++)
+        if (node->relation->parts[i].out == statement)
+            return true;
+    for (size_t i = 0; i < node->n_children; i++)
+        if (brings_in(node->children[i], statement))
+            return true;
+    return false;
+}
+
+loom_kernel *read_kernel(loom_ctx *ctx, struct source source)
+{
+    const struct document document = read_document(ctx, &source);
+    struct statement *statements = STORE(ctx, struct statement, document.entries.n);
+    loom_kernel *kernel = STORE(ctx, loom_kernel, 1);
+    *kernel = (loom_kernel){ctx, parse_signature(c_lexer_open(ctx, &source, document.function)),
+                            .statements = statements};
+    for (size_t i = 0; i < document.entries.n; i++) {
+        const struct entry *entry = &document.entries.at[i];
+        const struct lexer head = c_lexer_open(ctx, &source, entry->head);
+        statements[i] =
+            parse_statement(&kernel->signature, head, c_lexer_open(ctx, &source, entry->body));
+        if (kernel_statement(kernel, statements[i].tuple))
+            lexer_fail(&head, head.at, "the statement '%.40s' already has a body",
+                       tuple_name(statements[i].tuple));
+        kernel->n_statements++;
+    }
+    kernel_adopt(ctx, kernel, tree_from_outline(ctx, &source, document.schedule));
+    for (size_t i = 0; i < kernel->n_statements; i++)
+        if (!brings_in(kernel->schedule, statements[i].tuple))
+            place_fail(ctx, statements[i].place, "the schedule has no statement '%s'",
+                       tuple_name(statements[i].tuple));
+    kernel->conflicts = conflicts_derive(ctx, kernel);
+    return kernel;
+}

@@ -1,0 +1,41 @@
+/* A schedule tree laid flat, so that the order of two instances is a condition on them. */
+#ifndef LOOM_KERNEL_TIMETABLE_H
+#define LOOM_KERNEL_TIMETABLE_H
+
+#include "kernel/conflict.h"
+
+enum moment_kind { MOMENT_MEMBER, MOMENT_SEQUENCE, MOMENT_SET };
+
+/* The value of a band member, or the position of a child. */
+struct moment {
+    enum moment_kind kind;
+    struct aff value;
+};
+
+/* Executions that reach one leaf, with one expression for each moment on the way. */
+struct run {
+    struct instance instance;
+    const struct set *set; /* over the parameters and n_locals locals */
+    size_t n_locals, n_moments;
+    const struct moment *moments;
+    struct place place; /* of the node that brings the statement in */
+};
+
+/* In scratch memory. */
+typedef LIST(struct run) timetable;
+
+/* The tree must have passed tree_check_shape. */
+timetable timetable_make(loom_ctx *ctx, const struct tree *root);
+const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct params params);
+
+/* The run with its locals moved to *first on. Advances *first past them. */
+struct run run_move(loom_ctx *ctx, struct run run, size_t *first);
+
+/* For two runs of one timetable, with separate locals. */
+struct precedence_sets {
+    const struct set *before, *not_before; /* where a comes strictly before b, and the rest */
+};
+
+struct precedence_sets runs_compare(loom_ctx *ctx, const struct run *a, const struct run *b);
+
+#endif

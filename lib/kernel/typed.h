@@ -1,0 +1,101 @@
+/* The expressions of a kernel, with C's types. Immutable, in the store. */
+#ifndef LOOM_KERNEL_TYPED_H
+#define LOOM_KERNEL_TYPED_H
+
+#include "base/id.h"
+
+/* In the order of C's usual arithmetic conversions. */
+enum scalar_type { TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, N_TYPES };
+
+enum typed_op {
+    OP_CONSTANT,   /* text; value too, if it is an integer */
+    OP_SCALAR,     /* argument */
+    OP_COORDINATE, /* position; operand, outside subscripts */
+    OP_ELEMENT,    /* argument and operand; args are the subscripts */
+    OP_CALL,       /* text names a function of <math.h> */
+    OP_CONVERT,    /* a conversion that C makes by itself */
+    OP_CAST,
+    OP_NEGATE,
+    OP_NOT,
+    OP_MUL,
+    OP_DIV, /* of integers: rounds toward zero */
+    OP_REM,
+    OP_ADD,
+    OP_SUB,
+    OP_LT,
+    OP_LE,
+    OP_GT,
+    OP_GE,
+    OP_EQ,
+    OP_NE,
+    OP_AND, /* this and the next two evaluate only the arguments that they need */
+    OP_OR,
+    OP_CHOICE,
+    N_TYPED_OPS
+};
+
+/* From the loosest to the tightest. */
+enum precedence {
+    PRECEDENCE_CHOICE,
+    PRECEDENCE_OR,
+    PRECEDENCE_AND,
+    PRECEDENCE_EQUALITY,
+    PRECEDENCE_ORDER,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_PREFIX,
+    PRECEDENCE_PRIMARY
+};
+
+struct argument;
+
+/* Every conversion is a node, so the operands of arithmetic and comparisons share one type. */
+struct typed {
+    enum typed_op op;
+    enum scalar_type type;
+    unsigned depth;
+    const char *text;
+    int64_t value;
+    const struct argument *argument;
+    size_t position; /* among the coordinates of the statement */
+    size_t operand;  /* its position among the operands of the statement */
+    size_t offset;   /* where it starts in the text that it was read from */
+    size_t n;
+    const struct typed *const *args;
+};
+
+struct math_function {
+    char name[8];
+    enum scalar_type type; /* of the arguments and the result */
+    unsigned n_args;
+};
+
+enum { N_MATH_FUNCTIONS = 14 };
+
+const struct math_function *math_function_at(size_t position);
+/* N_MATH_FUNCTIONS if there is none of that name. */
+size_t math_function_find(const char *name);
+
+const char *type_name(enum scalar_type type);
+/* Empty for what is not an operator. */
+const char *typed_symbol(enum typed_op op);
+enum precedence typed_precedence(enum typed_op op);
+
+static inline bool type_is_integer(enum scalar_type type)
+{
+    return type <= TYPE_LONG;
+}
+
+static inline enum scalar_type type_common(enum scalar_type a, enum scalar_type b)
+{
+    return a > b ? a : b;
+}
+
+/* Copies node and its array of arguments into the store, and sets the depth. */
+const struct typed *typed_make(loom_ctx *ctx, struct typed node);
+const struct typed *typed_convert(loom_ctx *ctx, const struct typed *expr, enum scalar_type type);
+/* Any operator from OP_NEGATE on. Converts the arguments in place, as C does. */
+const struct typed *typed_apply(loom_ctx *ctx, enum typed_op op, const struct typed **args,
+                                size_t n, size_t offset);
+
+#endif

@@ -1,0 +1,213 @@
+/*
+ * A kernel as a C file. The loops stand in a static function, whose arrays are restrict and whose
+ * names the printer may escape; the function with the given prototype calls it. Math functions are
+ * declared one by one, because a macro of <math.h> might have the name of an argument.
+ */
+#include "api/handles.h"
+#include "target/c_body.h"
+#include "target/openmp.h"
+#include "text/c_expr.h"
+#include "text/c_name.h"
+
+struct c_file {
+    const loom_kernel *kernel;
+    enum loom_target target;
+    unsigned flags;
+    struct openmp_state openmp;
+    bool *is_used; /* for each argument: by a body that runs, or by a size */
+    bool calls[N_MATH_FUNCTIONS];
+};
+
+static void note_uses(struct c_file *file, const struct typed *expr)
+{
+    if (expr->op == OP_SCALAR)
+        file->is_used[expr->argument - file->kernel->signature.arguments] = true;
+    if (expr->op == OP_CALL)
+        file->calls[math_function_find(expr->text)] = true;
+    for (size_t i = 0; expr->op != OP_ELEMENT && i < expr->n; i++)
+        note_uses(file, expr->args[i]);
+}
+
+static loom_bool note_body(loom_ast_node *node, void *file)
+{
+    const struct statement *statement =
+        node->type == loom_ast_node_user ? nest_statement(node) : NULL;
+    for (size_t i = 0; statement && i < statement->n_assignments; i++)
+        note_uses(file, statement->assignments[i].value);
+    return loom_bool_true;
+}
+
+static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
+{
+    const struct signature *signature = &file->kernel->signature;
+    file->is_used = SCRATCH(ctx, bool, signature->n);
+    for (size_t i = 0; i < signature->n; i++) {
+        const struct argument *argument = &signature->arguments[i];
+        file->is_used[i] = nest_mentions(root, argument->id);
+        for (size_t k = 1; k < argument->rank; k++)
+            note_uses(file, argument->sizes[k]);
+    }
+    loom_ast_node_foreach_descendant_top_down(root, note_body, file);
+}
+
+static loom_printer *print_statement(loom_printer *p, loom_ast_print_options *options,
+                                     loom_ast_node *node, void *user)
+{
+    (void)user;
+    loom_ast_print_options_free(options);
+    put_c_body(p, node);
+    return printer_finish(p);
+}
+
+static void put_explanation(loom_printer *p, const loom_ast_node *loop)
+{
+    const struct parallelism *facts = nest_parallelism(loop);
+    put_indent(p);
+    put_text(p, "// ");
+    put_c_name(p, loop->iterator->id);
+    put_text(p, facts->is_parallel ? " is parallel" : " is not parallel: ");
+    put_text(p, facts->conflict ? facts->conflict : "");
+    put_char(p, '\n');
+}
+
+static loom_printer *print_loop(loom_printer *p, loom_ast_print_options *options,
+                                loom_ast_node *loop, void *user)
+{
+    struct c_file *file = user;
+    const struct openmp_state outer = file->openmp;
+    if ((file->flags & loom_source_explain) && !node_is_degenerate(loop))
+        put_explanation(p, loop);
+    if (file->target == loom_target_openmp)
+        file->openmp = put_openmp_directive(p, loop, outer);
+    p = loom_ast_node_for_print(loop, p, options);
+    file->openmp = outer;
+    return p;
+}
+
+static void put_math_declarations(loom_printer *p, const struct c_file *file)
+{
+    for (size_t i = 0; i < N_MATH_FUNCTIONS; i++) {
+        const struct math_function *function = math_function_at(i);
+        if (!file->calls[i])
+            continue;
+        put_text(p, type_name(function->type));
+        put_char(p, ' ');
+        put_text(p, function->name);
+        for (unsigned k = 0; k < function->n_args; k++) {
+            put_text(p, k ? ", " : "(");
+            put_text(p, type_name(function->type));
+        }
+        put_text(p, ");\n");
+    }
+}
+
+static void put_declaration(loom_printer *p, const struct argument *argument)
+{
+    put_text(p, argument->is_const ? "const " : "");
+    put_text(p, type_name(argument->type));
+    put_char(p, ' ');
+    put_c_name(p, argument->id);
+    put_text(p, argument->rank ? "[restrict]" : "");
+    for (size_t k = 1; k < argument->rank; k++) {
+        put_char(p, '[');
+        put_c_typed(p, argument->sizes[k], NULL);
+        put_char(p, ']');
+    }
+}
+
+static void put_inner_head(loom_printer *p, const struct c_file *file, const loom_id *name)
+{
+    const struct signature *signature = &file->kernel->signature;
+    put_text(p, p->length ? "\nstatic void " : "static void ");
+    put_text(p, name->name);
+    put_text(p, signature->n ? "(" : "(void");
+    for (size_t i = 0; i < signature->n; i++) {
+        put_text(p, i ? ", " : "");
+        put_declaration(p, &signature->arguments[i]);
+    }
+    put_text(p, ")\n{\n");
+    for (size_t i = 0; i < signature->n; i++)
+        if (!file->is_used[i]) {
+            put_text(p, "  (void)");
+            put_c_name(p, signature->arguments[i].id);
+            put_text(p, ";\n");
+        }
+}
+
+static void put_outer_function(loom_printer *p, const struct signature *signature,
+                               const loom_id *inner)
+{
+    for (int op = 0; op < N_OPERATORS; op++) {
+        const char *macro = c_spelling(p, (enum loom_ast_expr_op_type)op);
+        if (strcmp(macro, signature->name->name) == 0) {
+            put_text(p, "#undef ");
+            put_text(p, macro);
+            put_char(p, '\n');
+        }
+    }
+    put_text(p, signature->text);
+    put_text(p, "\n{\n  ");
+    put_text(p, inner->name);
+    put_char(p, '(');
+    for (size_t i = 0; i < signature->n; i++) {
+        put_text(p, i ? ", " : "");
+        put_text(p, signature->arguments[i].id->name);
+    }
+    put_text(p, ");\n}\n");
+}
+
+/* NAME_loops, with as many more underscores as keep it apart from the arguments. */
+static const loom_id *inner_name(loom_ctx *ctx, const struct signature *signature)
+{
+    static const char suffix[] = "_loops";
+    size_t length = signature->name->length + strlen(suffix);
+    char *text = SCRATCH(ctx, char, length + signature->n + 1);
+    memcpy(mempcpy(text, signature->name->name, signature->name->length), suffix, sizeof suffix);
+    while (signature_find(signature, id_in_store(ctx, text, length)))
+        text[length++] = '_';
+    return id_in_store(ctx, text, length);
+}
+
+static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
+{
+    loom_ctx *ctx = root->ctx;
+    loom_ast_print_options *hooks = loom_ast_print_options_alloc(ctx);
+    hooks = loom_ast_print_options_set_print_user(hooks, print_statement, NULL);
+    if (file->target != loom_target_c || (file->flags & loom_source_explain))
+        hooks = loom_ast_print_options_set_print_for(hooks, print_loop, file);
+    const int had_braces = loom_options_get_ast_print_outermost_block(ctx);
+    loom_options_set_ast_print_outermost_block(ctx, 0);
+    p = loom_printer_indent(loom_ast_node_print(root, loom_printer_indent(p, 2), hooks), -2);
+    loom_options_set_ast_print_outermost_block(ctx, had_braces);
+    return p;
+}
+
+static void *write_file(loom_ctx *ctx, const void *request)
+{
+    struct c_file file = *(const struct c_file *)request;
+    if (file.target != loom_target_c && file.target != loom_target_openmp)
+        ctx_fail(ctx, loom_error_invalid, "there is no target %d", (int)file.target);
+    if (file.flags & ~(unsigned)loom_source_explain)
+        ctx_fail(ctx, loom_error_invalid, "%u is not a sum of known flags", file.flags);
+    const enum analysis needed = file.target == loom_target_c ? ANALYSIS_NONE : ANALYSIS_PARALLEL;
+    loom_ast_node *root = nest_generate(
+        ctx, file.kernel, file.flags & loom_source_explain ? ANALYSIS_EXPLAINED : needed);
+    const loom_id *inner = inner_name(ctx, &file.kernel->signature);
+    find_uses(ctx, &file, root);
+
+    loom_printer *p = loom_ast_node_print_macros(root, loom_printer_to_str(ctx));
+    if (!p)
+        return NULL;
+    put_math_declarations(p, &file);
+    put_inner_head(p, &file, inner);
+    p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");
+    if (p)
+        put_outer_function(p, &file.kernel->signature, inner);
+    return printer_into_text(printer_finish(p));
+}
+
+char *loom_kernel_to_source(loom_kernel *kernel, enum loom_target target, unsigned flags)
+{
+    const struct c_file request = {.kernel = kernel, .target = target, .flags = flags};
+    return handle_call(loom_kernel_get_ctx(kernel), write_file, &request);
+}

@@ -1,0 +1,74 @@
+#include "kernel.h"
+
+/* Takes node. Gives it as it is unless it is a permutable band. */
+static loom_schedule *tile(loom_schedule *node, int depth, void *user)
+{
+    const struct kernel_flags *flags = user;
+    (void)depth;
+    if (loom_schedule_get_type(node) != loom_schedule_node_band ||
+        loom_schedule_band_get_permutable(node) != loom_bool_true)
+        return node;
+    const loom_size n = loom_schedule_band_n_member(node);
+    /* With more members than sizes, there would be too many loops in any case. */
+    if (n == 0 || n > MAX_TILE_SIZES)
+        return node;
+    return loom_schedule_band_tile(node, flags->tile_sizes, (size_t)n);
+}
+
+static bool has_band_below(loom_schedule *node)
+{
+    bool found = false;
+    for (int i = 0; !found && i < loom_schedule_n_children(node); i++) {
+        loom_schedule *child = loom_schedule_get_child(node, i);
+        found = loom_schedule_get_type(child) == loom_schedule_node_band || has_band_below(child);
+        loom_schedule_free(child);
+    }
+    return found;
+}
+
+/* Cuts the last member of an innermost band into strips, and unrolls the loop within a strip. */
+static loom_schedule *unroll(loom_schedule *node, int depth, void *user)
+{
+    const struct kernel_flags *flags = user;
+    if (loom_schedule_get_type(node) != loom_schedule_node_band || has_band_below(node))
+        return node;
+    const loom_size n = loom_schedule_band_n_member(node);
+    if (n == 0)
+        return node;
+    if (n > 1) {
+        node = loom_schedule_band_split(node, n - 1);
+        loom_schedule *last = unroll(loom_schedule_get_child(node, 0), depth, user);
+        return loom_schedule_set_child(node, 0, last);
+    }
+    node = loom_schedule_band_tile(node, &flags->unroll, 1);
+    loom_schedule *strip = loom_schedule_get_child(node, 0);
+    strip = loom_schedule_band_set_loop_type(strip, 0, loom_ast_loop_unroll);
+    return loom_schedule_set_child(node, 0, strip);
+}
+
+static loom_kernel *transform(loom_kernel *kernel, const struct arguments *arguments)
+{
+    struct kernel_flags flags = arguments->kernel;
+    loom_schedule *tree = loom_kernel_get_schedule(kernel);
+    if (arguments->validate && loom_schedule_validate(tree) != loom_stat_ok)
+        tree = loom_schedule_free(tree);
+    if (flags.tile_sizes[0])
+        tree = loom_schedule_map_bottom_up(tree, tile, &flags);
+    if (arguments->full_tiles)
+        tree = loom_schedule_isolate_full_tiles(tree);
+    /* Full strips are isolated, or each copy of the body would test whether it is to run. */
+    if (flags.unroll > 1)
+        tree = loom_schedule_isolate_full_tiles(loom_schedule_map_bottom_up(tree, unroll, &flags));
+    return loom_kernel_set_schedule(kernel, tree);
+}
+
+char *translate_kernel(const struct input *input, const char *text, size_t length)
+{
+    const struct kernel_flags *flags = &input->arguments->kernel;
+    loom_kernel *kernel =
+        transform(loom_kernel_read(input->ctx, text, length, input->name), input->arguments);
+    char *source =
+        loom_kernel_to_source(kernel, flags->target, flags->explain ? loom_source_explain : 0);
+    loom_kernel_free(kernel);
+    return source;
+}

@@ -1,0 +1,10 @@
+/* Kernel files: from their text to a C file. */
+#ifndef LOOM_TOOLS_KERNEL_H
+#define LOOM_TOOLS_KERNEL_H
+
+#include "input.h"
+
+/* The file that defines the function, for free(). NULL on failure. */
+char *translate_kernel(const struct input *input, const char *text, size_t length);
+
+#endif
