@@ -3,6 +3,9 @@
 #include "gen/sum.h"
 #include "set/query.h"
 
+/* In a long union, only this many parts are searched for a common factor. */
+enum { MAX_FACTOR_PARTS = 8 };
+
 static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *scope, struct con con)
 {
     const struct draft *modulus = draft_int(ctx, con.modulus);
@@ -87,7 +90,7 @@ static bool has_constraint(const struct conj *conj, struct con con, size_t *posi
 static bool find_factor(const struct set *set, struct con *factor)
 {
     size_t most = 1;
-    for (size_t p = 0; p < set->n && set->n <= 64; p++) {
+    for (size_t p = 0; p < set->n && (p < MAX_FACTOR_PARTS || set->n <= MAX_FACTOR_PARTS * MAX_FACTOR_PARTS); p++) {
         for (size_t i = 0; i < set->parts[p]->n; i++) {
             size_t count = 1;
             size_t position = 0;
@@ -113,6 +116,23 @@ static const struct draft *draft_any(loom_ctx *ctx, const struct scope *scope,
     return draft_binary(ctx, loom_ast_expr_op_or, left, draft_any(ctx, scope, parts + split, n - split));
 }
 
+/* The parts that have con, without it; and the other parts. */
+static const struct set *divide(loom_ctx *ctx, const struct set *set, struct con con,
+                                const struct set **others)
+{
+    conj_list with = {0};
+    conj_list without = {0};
+    for (size_t p = 0; p < set->n; p++) {
+        size_t position = 0;
+        if (has_constraint(set->parts[p], con, &position))
+            LIST_PUSH(ctx, with, conj_without(ctx, set->parts[p], position));
+        else
+            LIST_PUSH(ctx, without, set->parts[p]);
+    }
+    *others = set_make(ctx, without.at, without.n);
+    return set_make(ctx, with.at, with.n);
+}
+
 const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, const struct set *set)
 {
     struct con factor;
@@ -121,23 +141,25 @@ const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, co
     if (!find_factor(set, &factor))
         return draft_any(ctx, scope, set->parts, set->n);
 
-    conj_list with = {0};
-    conj_list without = {0};
-    for (size_t p = 0; p < set->n; p++) {
-        size_t position = 0;
-        if (has_constraint(set->parts[p], factor, &position))
-            LIST_PUSH(ctx, with, conj_without(ctx, set->parts[p], position));
-        else
-            LIST_PUSH(ctx, without, set->parts[p]);
-    }
+    /* (a && rest) || (b && rest) is (a || b) && rest. */
+    const struct set *others = NULL;
+    const struct set *rest = divide(ctx, set, factor, &others);
+    const struct draft *result = draft_constraint(ctx, *scope, factor);
     struct scope inner = *scope;
     inner.generated.hull = conj_add(ctx, scope->generated.hull, factor);
-    const struct set *rest = set_make(ctx, with.at, with.n);
-    const struct draft *result = draft_constraint(ctx, *scope, factor);
+    for (size_t i = 0; others->n > 0 && i < others->parts[0]->n; i++) {
+        const struct con twin = others->parts[0]->cons[i];
+        const struct set *fewer = NULL;
+        if (!set_is_plain_equal(rest, divide(ctx, others, twin, &fewer)))
+            continue;
+        result = draft_binary(ctx, loom_ast_expr_op_or, result, draft_constraint(ctx, *scope, twin));
+        inner = *scope;
+        others = fewer;
+        i = SIZE_MAX;
+    }
     if (!set_is_plain_universe(rest))
         result = draft_binary(ctx, loom_ast_expr_op_and, result, draft_condition(ctx, &inner, rest));
-    if (without.n == 0)
+    if (others->n == 0)
         return result;
-    return draft_binary(ctx, loom_ast_expr_op_or, result,
-                        draft_condition(ctx, scope, set_make(ctx, without.at, without.n)));
+    return draft_binary(ctx, loom_ast_expr_op_or, result, draft_condition(ctx, scope, others));
 }

@@ -161,13 +161,45 @@ static struct instances fresh(loom_ctx *ctx, const struct tuple *statement, cons
     struct aff *args = STORE(ctx, struct aff, statement->n);
     for (size_t i = 0; i < statement->n; i++)
         args[i] = aff_var(ctx, var_local(ctx, i));
-    return (struct instances){statement, set, args, statement->n, 0};
+    return (struct instances){.statement = statement, .set = set, .args = args, .n_locals = statement->n};
 }
 
 void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *statement,
-                   const struct set *set, struct facts domain)
+                   const struct set *set, const struct aff *values, size_t n,
+                   const struct set *region, struct facts domain)
 {
-    add_live(ctx, list, fresh(ctx, statement, set), domain);
+    const uint32_t hidden = LEVEL_LOCAL + (uint32_t)n;
+    const bool is_hiding = set->origin && set->hidden_level == hidden && set_level(set->origin) >= hidden;
+    const size_t n_hidden = is_hiding ? set_level(set->origin) + 1 - hidden : 0;
+    struct aff *all = SCRATCH(ctx, struct aff, n + n_hidden);
+    for (size_t i = 0; i < n + n_hidden; i++)
+        all[i] = i < n ? values[i] : aff_var(ctx, var_local(ctx, statement->n + i - n));
+    set = set_substitute(ctx, is_hiding ? set->origin : set, subst_levels(LEVEL_LOCAL, n + n_hidden, all));
+    struct instances instances = fresh(ctx, statement, set_intersect(ctx, set, region));
+    instances.n_locals += n_hidden;
+    instances.has_existentials = is_hiding;
+    add_live(ctx, list, instances, domain);
+}
+
+/* With the locals moved up by n, to make room for new coordinates. */
+static struct instances make_room(loom_ctx *ctx, const struct instances *instances, size_t n)
+{
+    const struct aff *moved = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)n, instances->n_locals);
+    return instances_substitute(ctx, *instances, subst_levels(LEVEL_LOCAL, instances->n_locals, moved));
+}
+
+struct instances instances_drop_existentials(loom_ctx *ctx, struct instances instances,
+                                             struct facts domain)
+{
+    const size_t n = instances.statement->n;
+    const struct instances moved = make_room(ctx, &instances, n);
+    struct con *coordinates = SCRATCH(ctx, struct con, n);
+    for (size_t i = 0; i < n; i++)
+        coordinates[i] = con_eq(aff_sub(ctx, moved.args[i], aff_var(ctx, var_local(ctx, i))));
+    const struct set *set =
+        set_restrict(ctx, facts_gist(ctx, domain, moved.set), conj_make(ctx, coordinates, n));
+    set = set_project(ctx, set, LEVEL_LOCAL + (uint32_t)n);
+    return instances_settle(ctx, fresh(ctx, instances.statement, set), domain);
 }
 
 static struct subst to_args(const struct instances *instances)
@@ -347,10 +379,7 @@ static const struct set *image(loom_ctx *ctx, const struct instances *instances,
     const size_t n_in = part->in->n;
     const size_t n_out = part->out->n;
     const uint32_t old_locals = LEVEL_LOCAL + (uint32_t)n_out;
-    const struct instances moved = instances_substitute(
-        ctx, *instances,
-        subst_levels(LEVEL_LOCAL, instances->n_locals,
-                     aff_variables(ctx, old_locals, instances->n_locals)));
+    const struct instances moved = make_room(ctx, instances, n_out);
     struct aff *values = SCRATCH(ctx, struct aff, n_in + n_out);
     for (size_t i = 0; i < n_in + n_out; i++)
         values[i] = i < n_in ? moved.args[i] : aff_var(ctx, var_local(ctx, i - n_in));
@@ -372,7 +401,7 @@ instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct r
     const struct relation *united = relation_make(ctx, images.at, images.n, (struct params){0});
     instance_list expanded = {0};
     for (size_t p = 0; p < united->n; p++)
-        instances_add(ctx, &expanded, united->parts[p].out, united->parts[p].set, domain);
+        add_live(ctx, &expanded, fresh(ctx, united->parts[p].out, united->parts[p].set), domain);
     return expanded;
 }
 

@@ -16,6 +16,7 @@ struct instances {
     const struct set *set;
     const struct aff *args; /* in the store */
     size_t n_locals;        /* no local from this one on is in use */
+    bool has_existentials;  /* then several points of the set may be one execution */
     num shift;              /* taken off the current dimension, to line up strides */
 };
 
@@ -24,9 +25,13 @@ typedef LIST(struct instances) instance_list;
 
 /* The functions that return a list leave out the members that they find empty in domain. */
 
-/* set has the statement's coordinates as locals. */
+/*
+ * Adds those points of set that lie in region. Its first n locals stand for values, which give
+ * the statement's coordinates as locals.
+ */
 void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *statement,
-                   const struct set *set, struct facts domain);
+                   const struct set *set, const struct aff *values, size_t n,
+                   const struct set *region, struct facts domain);
 instance_list instances_filter(loom_ctx *ctx, instance_list list, const struct relation *filter,
                                struct facts domain);
 /* Gives the members of the band the dimensions from depth on. */
@@ -40,6 +45,8 @@ instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct r
 instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct set *region,
                                  struct facts domain);
 
+/* The same executions, each as one point. */
+struct instances instances_drop_existentials(loom_ctx *ctx, struct instances instances, struct facts domain);
 /* Shortens long descriptions by what domain implies. */
 instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts domain);
 

@@ -23,7 +23,9 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
 static void plan_statement(loom_ctx *ctx, const struct site *site, struct instances instances,
                            plan_list *out)
 {
-    if (set_level(instances.set) >= LEVEL_LOCAL)
+    if (instances.has_existentials)
+        instances = instances_drop_existentials(ctx, instances, site->domain);
+    else if (set_level(instances.set) >= LEVEL_LOCAL)
         instances = instances_settle(ctx, instances, site->domain);
     struct aff *values = SCRATCH(ctx, struct aff, instances.n_locals);
     size_t n = 0;
@@ -186,9 +188,7 @@ static instance_list extend(loom_ctx *ctx, const struct site *site, const struct
         struct aff *values = site_inputs(ctx, site, n_in, part->out->n);
         for (size_t i = 0; i < part->out->n; i++)
             values[n_in + i] = aff_var(ctx, var_local(ctx, i));
-        const struct subst subst = subst_levels(LEVEL_LOCAL, n_in + part->out->n, values);
-        const struct set *added = set_intersect(ctx, set_substitute(ctx, part->set, subst), busy);
-        instances_add(ctx, &extended, part->out, added, site->domain);
+        instances_add(ctx, &extended, part->out, part->set, values, n_in + part->out->n, busy, site->domain);
     }
     return extended;
 }
@@ -261,7 +261,7 @@ plan_list plan_tree(loom_ctx *ctx, const struct site *site, const struct tree *r
     for (size_t p = 0; p < root->relation->n; p++) {
         const struct relation_part *part = &root->relation->parts[p];
         if (part->out)
-            instances_add(ctx, &list, part->out, part->set, domain);
+            instances_add(ctx, &list, part->out, part->set, aff_variables(ctx, LEVEL_LOCAL, part->out->n), part->out->n, set_universe(ctx), domain);
     }
     plan_list plans = {0};
     plan_node(ctx, site, child, list, &plans);
@@ -273,12 +273,14 @@ static void add_scheduled(loom_ctx *ctx, const struct site *site, const struct r
 {
     const size_t n_in = part->in->n;
     const size_t n_outer = site->job->n_outer;
-    struct aff *values = SCRATCH(ctx, struct aff, part->out->n);
+    struct aff *values = SCRATCH(ctx, struct aff, n_in + part->out->n);
+    for (size_t i = 0; i < n_in; i++)
+        values[i] = aff_var(ctx, var_local(ctx, i));
     for (size_t i = 0; i < part->out->n; i++)
-        values[i] = i < n_outer ? site->job->outer[i]
-                                : aff_var(ctx, var_dim(ctx, site->depth + i - n_outer));
-    const struct subst subst = subst_levels(LEVEL_LOCAL + (uint32_t)n_in, part->out->n, values);
-    instances_add(ctx, list, part->in, set_substitute(ctx, part->set, subst), site->domain);
+        values[n_in + i] = i < n_outer ? site->job->outer[i]
+                                       : aff_var(ctx, var_dim(ctx, site->depth + i - n_outer));
+    instances_add(ctx, list, part->in, part->set, values, n_in + part->out->n, set_universe(ctx),
+                  site->domain);
 }
 
 plan_list plan_map(loom_ctx *ctx, const struct site *site, const struct relation *schedule)

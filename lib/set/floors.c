@@ -4,6 +4,10 @@
 #include "set/pool.h"
 #include "set/query.h"
 
+/* Among more facts than this, only two-sided bounds are tried for a floor. */
+enum { MAX_FOR_SINGLE_BOUNDS = 16 };
+enum { MAX_FLOORS_IN_FACTS = 12 };
+
 const struct conj *floor_definition(loom_ctx *ctx, const struct var *floor, struct aff value)
 {
     const struct aff rest = aff_combine(ctx, 1, floor->numerator, -floor->divisor, value);
@@ -15,8 +19,7 @@ size_t form_count_floors(const struct form *form)
 {
     size_t n = 0;
     for (size_t i = 0; form->floored && i < form->n; i++)
-        if (form->terms[i].var->divisor != 0)
-            n += 1 + form_count_floors(form->terms[i].var->numerator.form);
+        n += form->terms[i].var->n_floors;
     return n;
 }
 
@@ -69,13 +72,30 @@ static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct fo
     return true;
 }
 
+/* A function of an expression that takes only two values is affine in it. */
+static bool resolve_two_valued(loom_ctx *ctx, const struct var *floor, const struct conj *facts,
+                               struct aff *value)
+{
+    const struct aff numerator = floor->numerator;
+    num low = 0;
+    if (numerator.form->n > 1 || conj_lower_bound(ctx, facts, numerator, &low) != EXTENT_FINITE)
+        return false;
+    const struct aff rise = aff_shift(ctx, numerator, -low);
+    if (!conj_implies(ctx, facts, con_normalize(ctx, con_ge(aff_shift(ctx, aff_neg(rise), 1)))))
+        return false;
+    const num first = num_floor_div(ctx, low, floor->divisor);
+    const num second = num_floor_div(ctx, num_add(ctx, low, 1), floor->divisor);
+    *value = aff_shift(ctx, aff_scale(ctx, rise, num_sub(ctx, second, first)), first);
+    return true;
+}
+
 static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *facts,
                     struct aff *value)
 {
     const struct form *numerator = floor->numerator.form;
     if (numerator->support & ~facts->support)
         return false;
-    if (resolve_with(ctx, floor, numerator, facts, value))
+    if (resolve_with(ctx, floor, numerator, facts, value) || resolve_two_valued(ctx, floor, facts, value))
         return true;
     const struct form *reduced = lattice_reduce(ctx, facts, floor->numerator, floor->divisor).form;
     if (reduced->n == 0)
@@ -86,6 +106,9 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
     /* A constraint may bound the numerator against multiples of the divisor. */
     for (size_t i = facts->n; i-- > 0;) {
         const struct form *form = facts->cons[i].aff.form;
+        const bool is_paired = i > 0 && facts->cons[i - 1].aff.form == form->negated;
+        if (!is_paired && facts->n > MAX_FOR_SINGLE_BOUNDS)
+            continue;
         if (facts->cons[i].modulus != CON_GE || (reduced->support & ~form->support) ||
             form_involves(form, floor) || form == numerator || form == numerator->negated)
             continue;
@@ -99,6 +122,26 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
     return false;
 }
 
+/* Facts with many floors are slow to ask, and seldom tell more than their plain part does. */
+static const struct conj *affordable(loom_ctx *ctx, const struct conj *facts, const struct var *floor)
+{
+    size_t floors = 0;
+    for (size_t i = 0; facts->floored && i < facts->n; i++)
+        floors += form_count_floors(facts->cons[i].aff.form);
+    if (floors <= MAX_FLOORS_IN_FACTS)
+        return facts;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    con_list kept = {0};
+    for (size_t i = 0; i < facts->n; i++) {
+        const struct form *form = facts->cons[i].aff.form;
+        if (!form->floored || (form_coef(form, floor) != 0 && form_count_floors(form) == floor->n_floors))
+            LIST_PUSH(ctx, kept, facts->cons[i]);
+    }
+    facts = conj_from_normal(ctx, kept.at, kept.n);
+    arena_release(&ctx->scratch, mark);
+    return facts;
+}
+
 static const struct aff *floor_value(loom_ctx *ctx, const struct var *floor,
                                      const struct conj *facts)
 {
@@ -107,7 +150,7 @@ static const struct aff *floor_value(loom_ctx *ctx, const struct var *floor,
     if (known)
         return known;
     struct aff *value = STORE(ctx, struct aff, 1);
-    if (!resolve(ctx, floor, facts, value))
+    if (!resolve(ctx, floor, affordable(ctx, facts, floor), value))
         *value = aff_var(ctx, floor);
     return memo_keep(ctx, key, value);
 }
@@ -148,12 +191,13 @@ struct aff aff_simplify_floors(loom_ctx *ctx, struct aff aff, const struct conj 
 const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,
                                         const struct conj *context)
 {
+    /* The points stay the same from round to round, and so can the facts and what they gave. */
+    const struct conj *facts = conj->floored ? conj_intersect(ctx, conj, context) : conj;
+    if (facts->is_false)
+        return facts;
     for (int round = 0; round < MAX_ROUNDS && conj->floored && !ctx_is_thrifty(ctx); round++) {
-        const struct conj *facts = conj_intersect(ctx, conj, context);
         const struct var *floor = NULL;
         struct aff value;
-        if (facts->is_false)
-            return facts;
         for (size_t i = 0; i < conj->n && !floor; i++)
             floor = find_resolved(ctx, conj->cons[i].aff.form, facts, &value);
         if (!floor)

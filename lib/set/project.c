@@ -12,7 +12,12 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
-enum { MAX_ALL_PAIRS = 32 };
+enum {
+    MAX_ALL_PAIRS = 32,
+    MAX_SLACK = 2,
+    /* A projection that adds more floors than this remembers its origin. */
+    MAX_NEW_FLOORS = 16
+};
 
 struct projection {
     uint32_t level;       /* plain variables from here inwards are doomed */
@@ -110,13 +115,15 @@ struct bound {
     bool is_alone; /* rest is fit to be put in a floor */
 };
 
-enum exactness { EXACT, EXACT_BY_FLOOR, EXACT_BY_FLOORS, INEXACT };
+enum exactness { EXACT, EXACT_BY_FLOOR, EXACT_BY_CASES, EXACT_BY_FLOORS, INEXACT };
 
 struct candidate {
     const struct var *var;
     LIST(struct bound) lower, upper;
     enum exactness exactness;
-    const struct bound *definition; /* an upper bound that fixes the value, if any */
+    /* An upper bound that the variable lies at most slack below, if there is one. */
+    const struct bound *window;
+    num slack;
 };
 
 static enum exactness judge_pair(loom_ctx *ctx, struct candidate *candidate,
@@ -126,8 +133,11 @@ static enum exactness judge_pair(loom_ctx *ctx, struct candidate *candidate,
         return EXACT;
     if (lower->whole.form == upper->whole.form->negated) {
         const num width = num_add(ctx, lower->whole.constant, upper->whole.constant);
-        if (upper->is_alone && num_less(width, lower->coef))
-            candidate->definition = upper;
+        const num slack = num_floor_div(ctx, width, lower->coef);
+        if (upper->is_alone && (!candidate->window || num_less(slack, candidate->slack))) {
+            candidate->window = upper;
+            candidate->slack = slack;
+        }
         if (!num_less(num_add(ctx, width, 1), lower->coef))
             return EXACT;
     }
@@ -169,8 +179,14 @@ static struct candidate examine(loom_ctx *ctx, const struct conj *conj, const st
             candidate.exactness = pair > candidate.exactness ? pair : candidate.exactness;
         }
     }
-    if (candidate.exactness != EXACT && candidate.definition)
+    if (candidate.exactness == EXACT || !candidate.window)
+        return candidate;
+    /* A few cases with one floor each are simpler than a floor for every bound. */
+    if (candidate.slack <= 0)
         candidate.exactness = EXACT_BY_FLOOR;
+    else if (projection.is_exact && candidate.slack <= MAX_SLACK &&
+             (candidate.exactness == INEXACT || (candidate.lower.n > 2 && candidate.upper.n > 2)))
+        candidate.exactness = EXACT_BY_CASES;
     return candidate;
 }
 
@@ -302,6 +318,8 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
             conj = solved;
             continue;
         }
+        if (projection.is_exact)
+            conj = conj_simplify_floors(ctx, conj, universe);
         const struct conj *simpler = conj_simplify(ctx, conj, universe);
         solved = solve_lattice(ctx, simpler, projection.level);
         conj = solved ? solved : simpler;
@@ -310,9 +328,10 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
 
         struct candidate candidate = choose(ctx, conj, projection);
         if (candidate.exactness == EXACT_BY_FLOOR) {
-            const struct aff value = reach(ctx, candidate.definition, candidate.var);
+            const struct aff value = reach(ctx, candidate.window, candidate.var);
             conj = conj_substitute(ctx, conj, subst_var(candidate.var, &value));
-        } else if (candidate.exactness != INEXACT || !projection.is_exact) {
+        } else if (!projection.is_exact ||
+ (candidate.exactness != INEXACT && candidate.exactness != EXACT_BY_CASES)) {
             conj = combine_bounds(ctx, conj, &candidate, projection.is_exact);
         } else {
             break;
@@ -410,6 +429,12 @@ static void project_exactly(loom_ctx *ctx, const struct conj *conj, struct proje
     }
 
     struct candidate candidate = choose(ctx, conj, projection);
+    if (candidate.exactness == EXACT_BY_CASES) {
+        const struct aff below = aff_sub(ctx, reach(ctx, candidate.window, candidate.var),
+                                         aff_var(ctx, candidate.var));
+        project_slices(ctx, conj, below, candidate.slack, projection, parts);
+        return;
+    }
     const struct conj *dark = combine_bounds(ctx, conj, &candidate, true);
     if (conj_implies_all(ctx, conj, dark)) {
         project_exactly(ctx, dark, projection, parts);
@@ -437,6 +462,15 @@ static void project_exactly(loom_ctx *ctx, const struct conj *conj, struct proje
                        parts);
 }
 
+static size_t count_floors(const struct set *set)
+{
+    size_t n = 0;
+    for (size_t p = 0; p < set->n; p++)
+        for (size_t i = 0; i < set->parts[p]->n; i++)
+            n += form_count_floors(set->parts[p]->cons[i].aff.form);
+    return n;
+}
+
 const struct set *set_project(loom_ctx *ctx, const struct set *set, uint32_t level)
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);
@@ -449,7 +483,9 @@ const struct set *set_project(loom_ctx *ctx, const struct set *set, uint32_t lev
         else
             project_exactly(ctx, part, projection, &parts);
     }
-    set = set_make(ctx, parts.at, parts.n);
+    const struct set *result = set_make(ctx, parts.at, parts.n);
     arena_release(&ctx->scratch, mark);
-    return set;
+    if (level >= LEVEL_LOCAL && count_floors(result) > 2 * count_floors(set) + MAX_NEW_FLOORS)
+        return set_with_origin(ctx, result, set, level);
+    return result;
 }

@@ -16,7 +16,7 @@ void set_check_size(loom_ctx *ctx, size_t n)
 static struct set *allocate(loom_ctx *ctx, size_t n)
 {
     struct set *set = arena_alloc(ctx, &ctx->store, sizeof *set + n * sizeof(const struct conj *));
-    set->n = 0;
+    *set = (struct set){0};
     return set;
 }
 
@@ -53,6 +53,16 @@ const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_
             set->parts[set->n++] = parts[i];
     }
     return set->n > 1 ? set : set_make(ctx, set->parts, set->n);
+}
+
+const struct set *set_with_origin(loom_ctx *ctx, const struct set *set, const struct set *origin,
+                                  uint32_t hidden_level)
+{
+    struct set *copy = allocate(ctx, set->n);
+    *copy = (struct set){set->n, origin, hidden_level};
+    for (size_t i = 0; i < set->n; i++)
+        copy->parts[i] = set->parts[i];
+    return copy;
 }
 
 const struct set *set_empty(loom_ctx *ctx)

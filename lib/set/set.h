@@ -7,6 +7,12 @@
 /* No part is plainly false, but any may be empty. */
 struct set {
     size_t n;
+    /*
+     * Mostly NULL. Else a much simpler set, of which this one is the projection: its locals from
+     * hidden_level on are existentials. They may be easier to eliminate once more is known.
+     */
+    const struct set *origin;
+    uint32_t hidden_level;
     const struct conj *parts[];
 };
 
@@ -16,6 +22,8 @@ typedef LIST(const struct conj *) conj_list;
 void set_check_size(loom_ctx *ctx, size_t n);
 
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n);
+const struct set *set_with_origin(loom_ctx *ctx, const struct set *set, const struct set *origin,
+ uint32_t hidden_level);
 const struct set *set_empty(loom_ctx *ctx);
 const struct set *set_universe(loom_ctx *ctx);
 const struct set *set_from_conj(loom_ctx *ctx, const struct conj *conj);

@@ -9,11 +9,13 @@
 
 enum {
     BRANCH_NODES = 24,
-    BOUNDED_SLICES = 40,
+    /* With bounded effort: the work for one system, and the size of the largest one tried. */
+    BOUNDED_STEPS = 1000,
+    BOUNDED_ENTRIES = 1200,
     REDUCTION_ROUNDS = 64,
 };
 
-static enum verdict branch(loom_ctx *ctx, struct tableau *tableau, int *nodes)
+static enum verdict branch(loom_ctx *ctx, struct tableau *tableau, int *nodes, uint64_t deadline)
 {
     size_t unknown = 0;
     num floor = 0;
@@ -21,7 +23,7 @@ static enum verdict branch(loom_ctx *ctx, struct tableau *tableau, int *nodes)
         return VERDICT_INFEASIBLE;
     if (!tableau_find_fraction(ctx, tableau, &unknown, &floor))
         return VERDICT_FEASIBLE;
-    if (--*nodes < 0)
+    if (--*nodes < 0 || ctx->steps > deadline)
         return VERDICT_UNKNOWN;
 
     num *row = row_zero(ctx, tableau->n_unknowns + 1);
@@ -32,14 +34,14 @@ static enum verdict branch(loom_ctx *ctx, struct tableau *tableau, int *nodes)
     /* Half of the nodes are held back, so that one endless side cannot starve the other. */
     const int reserve = *nodes / 2;
     *nodes -= reserve;
-    const enum verdict first = branch(ctx, &above, nodes);
+    const enum verdict first = branch(ctx, &above, nodes, deadline);
     if (first == VERDICT_FEASIBLE)
         return first;
     *nodes = reserve + (*nodes > 0 ? *nodes : 0);
     row[0] = floor;
     row[1 + unknown] = -1;
     tableau_constrain(ctx, tableau, row);
-    const enum verdict second = branch(ctx, tableau, nodes);
+    const enum verdict second = branch(ctx, tableau, nodes, deadline);
     return second == VERDICT_INFEASIBLE ? first : second;
 }
 
@@ -91,23 +93,23 @@ static void reduce_basis(loom_ctx *ctx, struct system *system, const double *wei
     }
 }
 
-static enum verdict decide(loom_ctx *ctx, struct system *system, int64_t *slices);
+static enum verdict decide(loom_ctx *ctx, struct system *system, uint64_t deadline);
 
 /* Tries the values of a range from the middle outwards, where points are likeliest. */
 static enum verdict slice(loom_ctx *ctx, const struct system *system, struct range range,
-                          int64_t *slices)
+                          uint64_t deadline)
 {
     num value = num_add(ctx, range.low, num_floor_div(ctx, range.width, 2));
     num sign = 1;
     for (num tried = 0; !num_less(range.width, tried); sign = -sign) {
-        if (--*slices < 0)
+        if (ctx->steps > deadline)
             return VERDICT_UNKNOWN;
         const struct arena_mark mark = arena_mark(&ctx->scratch);
         struct system part = system_copy(ctx, system);
         num *equality = row_copy(ctx, range.row, system->width);
         equality[0] = num_sub(ctx, equality[0], value);
         LIST_PUSH(ctx, part.equalities, equality);
-        const enum verdict verdict = decide(ctx, &part, slices);
+        const enum verdict verdict = decide(ctx, &part, deadline);
         arena_release(&ctx->scratch, mark);
         if (verdict != VERDICT_INFEASIBLE)
             return verdict;
@@ -117,7 +119,7 @@ static enum verdict slice(loom_ctx *ctx, const struct system *system, struct ran
     return VERDICT_INFEASIBLE;
 }
 
-static enum verdict search(loom_ctx *ctx, struct system *system, int64_t *slices)
+static enum verdict search(loom_ctx *ctx, struct system *system, uint64_t deadline)
 {
     struct tableau tableau = tableau_from_system(ctx, system);
     if (!tableau_make_feasible(ctx, &tableau))
@@ -129,6 +131,8 @@ static enum verdict search(loom_ctx *ctx, struct system *system, int64_t *slices
     struct range range = {0};
     size_t bounded = 0;
     for (size_t i = 0; i < rows->n; i++) {
+        if (ctx->steps > deadline)
+            return VERDICT_UNKNOWN;
         if (!find_range(ctx, &tableau, rows->at[i], &range))
             continue;
         if (!thinnest.row || num_less(range.width, thinnest.width))
@@ -151,10 +155,10 @@ static enum verdict search(loom_ctx *ctx, struct system *system, int64_t *slices
                 thinnest = range;
         }
     }
-    return slice(ctx, system, thinnest, slices);
+    return slice(ctx, system, thinnest, deadline);
 }
 
-static enum verdict decide(loom_ctx *ctx, struct system *system, int64_t *slices)
+static enum verdict decide(loom_ctx *ctx, struct system *system, uint64_t deadline)
 {
     ctx_spend(ctx, 1);
     if (!system_reduce(ctx, system))
@@ -162,20 +166,21 @@ static enum verdict decide(loom_ctx *ctx, struct system *system, int64_t *slices
     if (system->inequalities.n == 0)
         return VERDICT_FEASIBLE;
     system_compact(system);
+    if (deadline != UINT64_MAX && system->width * system->inequalities.n > BOUNDED_ENTRIES)
+        return VERDICT_UNKNOWN;
     if (ctx->shortcuts & SHORTCUT_BRANCH) {
         struct tableau tableau = tableau_from_system(ctx, system);
         int nodes = BRANCH_NODES;
-        const enum verdict verdict = branch(ctx, &tableau, &nodes);
-        if (verdict != VERDICT_UNKNOWN)
+        const enum verdict verdict = branch(ctx, &tableau, &nodes, deadline);
+        if (verdict != VERDICT_UNKNOWN || ctx->steps > deadline)
             return verdict;
     }
-    return search(ctx, system, slices);
+    return search(ctx, system, deadline);
 }
 
 enum verdict system_decide(loom_ctx *ctx, struct system *system, enum effort effort)
 {
-    int64_t slices = effort == EFFORT_COMPLETE ? INT64_MAX : BOUNDED_SLICES;
-    return decide(ctx, system, &slices);
+    return decide(ctx, system, effort == EFFORT_COMPLETE ? UINT64_MAX : ctx->steps + BOUNDED_STEPS);
 }
 
 enum verdict system_lower_bound(loom_ctx *ctx, struct system *system, num *bound)

@@ -143,10 +143,20 @@ static size_t moving_column(const struct tableau *tableau, const num *entries, n
     return best;
 }
 
+/* Whether row a is a better one to repair than b: the more violated, or by Bland's rule the first. */
+static bool goes_first(const struct tableau_row *a, const struct tableau_row *b, bool is_careful)
+{
+    if (is_careful)
+        return a->variable < b->variable;
+    return num_to_double(a->entries[CONSTANT]) * num_to_double(b->entries[DENOMINATOR]) <
+           num_to_double(b->entries[CONSTANT]) * num_to_double(a->entries[DENOMINATOR]);
+}
+
 bool tableau_make_feasible(loom_ctx *ctx, struct tableau *tableau)
 {
-    for (;;) {
+    for (size_t pivots = 0;; pivots++) {
         const struct tableau_row *rows = tableau->rows.at;
+        const bool is_careful = pivots > 2 * tableau->n_unknowns + 8;
         size_t violated = NONE;
         size_t column = NONE;
         for (size_t i = 0; i < tableau->rows.n; i++) {
@@ -155,7 +165,7 @@ bool tableau_make_feasible(loom_ctx *ctx, struct tableau *tableau)
             const size_t candidate = moving_column(tableau, rows[i].entries, 1);
             if (candidate == NONE)
                 return false;
-            if (violated == NONE || rows[i].variable < rows[violated].variable) {
+            if (violated == NONE || goes_first(&rows[i], &rows[violated], is_careful)) {
                 violated = i;
                 column = candidate;
             }
