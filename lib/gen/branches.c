@@ -1,5 +1,6 @@
 #include "gen/branches.h"
 
+#include "gen/twins.h"
 #include "set/coalesce.h"
 #include "set/query.h"
 
@@ -14,6 +15,34 @@ static struct plan *with_guard(loom_ctx *ctx, struct plan *plan, const struct se
     return copy;
 }
 
+static bool are_disjoint(loom_ctx *ctx, const struct set *a, const struct set *b, struct facts facts)
+{
+    for (size_t i = 0; i < a->n; i++)
+        for (size_t j = 0; j < b->n; j++)
+            if (a->parts[i]->n == 0 || b->parts[j]->n == 0 ||
+                !facts_exclude(ctx, facts, conj_intersect(ctx, a->parts[i], b->parts[j])))
+                return false;
+    return true;
+}
+
+/* Lets an earlier twin run for the plan too, if nothing between them runs together with it. */
+static bool join_twin(loom_ctx *ctx, const struct plan *plan, const struct set *guard,
+                      struct facts facts, plan_list *out)
+{
+    const size_t first = out->n > MAX_PASSED ? out->n - MAX_PASSED : 0;
+    size_t twin = out->n;
+    while (twin > first && !plans_are_twins(out->at[twin - 1], plan))
+        twin--;
+    if (twin-- == first)
+        return false;
+    for (size_t i = twin; i < out->n; i++)
+        if (!are_disjoint(ctx, out->at[i]->guard, guard, facts))
+            return false;
+    out->at[twin] = plans_unite(ctx, out->at[twin], plan);
+    out->at[twin]->guard = facts_gist(ctx, facts, set_union(ctx, out->at[twin]->guard, guard));
+    return true;
+}
+
 static void prepare(loom_ctx *ctx, plan_list plans, struct facts facts, plan_list *out)
 {
     for (size_t i = 0; i < plans.n; i++) {
@@ -25,7 +54,7 @@ static void prepare(loom_ctx *ctx, plan_list plans, struct facts facts, plan_lis
             guard = set_disjoint(ctx, guard, facts.hull);
             for (size_t p = 0; p < guard->n; p++)
                 LIST_PUSH(ctx, *out, with_guard(ctx, plan, set_from_conj(ctx, guard->parts[p])));
-        } else if (guard->n > 0) {
+        } else if (guard->n > 0 && !(ctx->options.allow_or && join_twin(ctx, plan, guard, facts, out))) {
             LIST_PUSH(ctx, *out, with_guard(ctx, plan, guard));
         }
     }
@@ -62,16 +91,6 @@ static bool needs_all(loom_ctx *ctx, const struct plan *plan, struct facts facts
     for (size_t i = 0; i < condition->parts[0]->n; i++)
         if (!needs(ctx, plan, facts, condition->parts[0]->cons[i]))
             return false;
-    return true;
-}
-
-static bool are_disjoint(loom_ctx *ctx, const struct set *a, const struct set *b, struct facts facts)
-{
-    for (size_t i = 0; i < a->n; i++)
-        for (size_t j = 0; j < b->n; j++)
-            if (a->parts[i]->n == 0 || b->parts[j]->n == 0 ||
-                !facts_exclude(ctx, facts, conj_intersect(ctx, a->parts[i], b->parts[j])))
-                return false;
     return true;
 }
 

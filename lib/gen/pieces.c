@@ -14,6 +14,7 @@ enum {
     MAX_DEFAULT_PIECES = 12,
     /* Outer loops are not split over bounds that differ by no more than this. */
     MAX_NEAR = 2,
+    MAX_DIAGONAL_STATEMENTS = 4,
     /* Rounds of splitting the pieces on a cycle before they are merged. */
     MAX_UNTANGLE_ROUNDS = 6
 };
@@ -49,13 +50,20 @@ static size_t narrowness(const struct site *site, const struct conj *shadow)
     return score;
 }
 
+static bool is_wider(const struct site *site, const struct conj *a, const struct conj *b)
+{
+    const size_t of_a = narrowness(site, a);
+    const size_t of_b = narrowness(site, b);
+    return of_a != of_b ? of_a < of_b : conj_compare(a, b) < 0;
+}
+
 /* The shadows that stay whole come first. So the result does not depend on the input's order. */
 static const struct set *widest_first(loom_ctx *ctx, const struct site *site, const struct set *set)
 {
     const struct conj **parts = SCRATCH(ctx, const struct conj *, set->n);
     for (size_t i = 0; i < set->n; i++) {
         size_t at = i;
-        for (; at > 0 && narrowness(site, set->parts[i]) < narrowness(site, parts[at - 1]); at--)
+        for (; at > 0 && is_wider(site, set->parts[i], parts[at - 1]); at--)
             parts[at] = parts[at - 1];
         parts[at] = set->parts[i];
     }
@@ -146,6 +154,31 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
     return set_coalesce(ctx, all, context);
 }
 
+/*
+ * If one statement needs e >= 0 and another e <= 0 of the outer loops, as around the diagonal of
+ * a tiled triangle: the three cases, in each of which the inner bounds are simpler. Else NULL.
+ */
+static const struct set *sides_of_diagonal(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    if (list.n < 2 || list.n > MAX_DIAGONAL_STATEMENTS || !has_inner_loops(site, list))
+        return NULL;
+    const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
+    for (size_t pair = 0; pair < shadows->n * shadows->n; pair++) {
+        const struct conj *a = conj_outside(ctx, shadows->parts[pair / shadows->n], site_level(site));
+        const struct conj *b = conj_outside(ctx, shadows->parts[pair % shadows->n], site_level(site));
+        if (a->n != 1 || b->n != 1 || a->has_lattice || b->has_lattice || a->level < LEVEL_DIM ||
+            !aff_equal(a->cons[0].aff, aff_neg(b->cons[0].aff)))
+            continue;
+        const struct aff e = a->cons[0].aff;
+        const struct conj *universe = conj_universe(ctx);
+        const struct conj *cases[] = {conj_add(ctx, universe, con_ge(aff_shift(ctx, e, -1))),
+                                      conj_add(ctx, universe, con_eq(e)),
+                                      conj_add(ctx, universe, con_ge(aff_shift(ctx, aff_neg(e), -1)))};
+        return set_make(ctx, cases, 3);
+    }
+    return NULL;
+}
+
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
@@ -154,6 +187,9 @@ static const struct set *default_regions(loom_ctx *ctx, const struct site *site,
     const struct set *points = off_stride_points(ctx, site, list);
     if (points->n == 0 && has_inner_loops(site, list))
         points = crowded_points(ctx, site, list);
+    const struct set *sides = points->n == 0 ? sides_of_diagonal(ctx, site, list) : NULL;
+    if (sides)
+        return sides;
     if (shadows->n <= 1 && points->n == 0)
         return shadows;
     if (shadows->n > MAX_DEFAULT_SHADOWS || ctx_is_thrifty(ctx) ||

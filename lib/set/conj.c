@@ -309,6 +309,52 @@ const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struc
     return conj;
 }
 
+static int compare_nums(num a, num b)
+{
+    return a == b ? 0 : num_less(a, b) ? -1 : 1;
+}
+
+static int compare_affs(struct aff a, struct aff b)
+{
+    for (size_t i = 0; i < a.form->n && i < b.form->n; i++) {
+        const struct term x = a.form->terms[i];
+        const struct term y = b.form->terms[i];
+        if (x.var->level != y.var->level)
+            return x.var->level < y.var->level ? -1 : 1;
+        if (x.var->divisor != y.var->divisor)
+            return compare_nums(x.var->divisor, y.var->divisor);
+        if (x.var != y.var)
+            return compare_affs(x.var->numerator, y.var->numerator);
+        if (x.coef != y.coef)
+            return compare_nums(x.coef, y.coef);
+    }
+    if (a.form->n != b.form->n)
+        return a.form->n < b.form->n ? -1 : 1;
+    return compare_nums(b.constant, a.constant);
+}
+
+/* The least constraint that comes after previous, which may be NULL. */
+static const struct con *next_con(const struct conj *conj, const struct con *previous)
+{
+    const struct con *least = NULL;
+    for (const struct con *con = conj->cons; con < conj->cons + conj->n; con++)
+        if ((!previous || compare_affs(previous->aff, con->aff) < 0) &&
+            (!least || compare_affs(con->aff, least->aff) < 0))
+            least = con;
+    return least;
+}
+
+int conj_compare(const struct conj *a, const struct conj *b)
+{
+    const struct con *x = next_con(a, NULL);
+    const struct con *y = next_con(b, NULL);
+    for (; x && y; x = next_con(a, x), y = next_con(b, y))
+        if (!con_equal(*x, *y))
+            return aff_equal(x->aff, y->aff) ? compare_nums(x->modulus, y->modulus)
+                                             : compare_affs(x->aff, y->aff);
+    return (x != NULL) - (y != NULL);
+}
+
 bool conj_involves(const struct conj *conj, const struct var *var)
 {
     if (var->support & ~conj->support)

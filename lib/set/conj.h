@@ -61,6 +61,8 @@ const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n);
 const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con con);
 const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b);
 const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst);
+/* An order that looks at levels and coefficients, not at which was made first. */
+int conj_compare(const struct conj *a, const struct conj *b);
 bool conj_involves(const struct conj *conj, const struct var *var);
 const struct conj *conj_without(loom_ctx *ctx, const struct conj *conj, size_t position);
 /*
