@@ -1,11 +1,11 @@
 /* The AST when memory or stack is short. */
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ast_maker.h"
 #include "base/ctx.h"
 #include "base/limits.h"
+#include "stack.h"
 
 static loom_ast_node *annotate(loom_ast_node *node, void *user)
 {
@@ -25,6 +25,7 @@ static char *rewrite_and_print(loom_ast_node *node)
 {
     loom_ast_node *copy =
         loom_ast_node_map_descendant_bottom_up(loom_ast_node_copy(node), annotate, NULL);
+    copy = loom_ast_node_refine_ranges(copy);
     loom_ast_node_free(node);
     loom_printer *p = loom_ast_expr_op_type_set_print_name(loom_printer_to_str(ast_ctx()),
                                                            loom_ast_expr_op_min, "least");
@@ -108,25 +109,10 @@ static void *go_to_the_limit(void *kind)
     return rewrite_and_print(node);
 }
 
-/* The promise is for optimized builds without a sanitizer, whose frames are several times larger.
- */
-#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
-enum { STACK_BYTES = 1 << 20 };
-#else
-enum { STACK_BYTES = 8 << 20 };
-#endif
-
 TEST_RANGE(the_deepest_tree_fits_the_stack, 0, 4)
 {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    void *text = NULL;
-    ck_assert_int_eq(pthread_attr_init(&attributes), 0);
-    ck_assert_int_eq(pthread_attr_setstacksize(&attributes, STACK_BYTES), 0);
-    ck_assert_int_eq(pthread_create(&thread, &attributes, go_to_the_limit, &_i), 0);
-    ck_assert_int_eq(pthread_join(thread, &text), 0);
-    pthread_attr_destroy(&attributes);
-    ck_assert(text && strstr(text, "(1 - deepest)"));
+    char *text = run_on_small_stack(go_to_the_limit, &_i);
+    ck_assert(text && strstr(text, "(1 - (int64_t)deepest)"));
     free(text);
     ast_ctx_close();
 }

@@ -22,6 +22,11 @@ void ast_ctx_close(void)
     current = NULL;
 }
 
+void print_without_casts(void)
+{
+    loom_options_set_ast_iterator_type(ast_ctx(), "int");
+}
+
 void expect_ast_error(enum loom_error error, const char *part)
 {
     ck_assert_int_eq(loom_ctx_last_error(current), error);

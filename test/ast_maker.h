@@ -3,12 +3,14 @@
 #define LOOM_TEST_AST_MAKER_H
 
 #include <polyloom/print.h>
+#include <polyloom/range.h>
 
 #include "harness.h"
 
 loom_ctx *ast_ctx(void);
 /* Frees the context, and fails the test if anything made in it is still alive. */
 void ast_ctx_close(void);
+void print_without_casts(void);
 /* Checks the context's error and a part of its message, and resets it. */
 void expect_ast_error(enum loom_error error, const char *part);
 

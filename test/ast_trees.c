@@ -36,6 +36,7 @@ TEST(wrong_calls_are_named)
 
 TEST(changes_do_not_reach_other_holders)
 {
+    print_without_casts();
     loom_ast_expr *sum = OP(add, a_name("i"), an_int(1));
     expect_expr(loom_ast_expr_set_op_arg(loom_ast_expr_copy(sum), 1, a_name("j")), "i + j");
     expect_expr(sum, "i + 1");
@@ -51,6 +52,7 @@ TEST(changes_do_not_reach_other_holders)
 
 TEST(substitution_is_simultaneous_and_by_identity)
 {
+    print_without_casts();
     int other = 0;
     loom_id_to_ast_expr *table = loom_id_to_ast_expr_alloc(ast_ctx(), 2);
     table = loom_id_to_ast_expr_set(table, an_id("i"), an_int(5));
@@ -65,7 +67,9 @@ TEST(substitution_is_simultaneous_and_by_identity)
     ck_assert_int_eq(loom_id_to_ast_expr_has(table, namesake), loom_bool_false);
     loom_ast_expr *expr = OP(access, a_name("A"), OP(mul, an_int(2), a_name("i")), a_name("j"),
                              loom_ast_expr_from_id(namesake));
-    expect_expr(loom_ast_expr_substitute_ids(expr, changed), "A[2 * (j + 1)][i][j]");
+    expr = loom_ast_expr_substitute_ids(expr, changed);
+    expect_expr(loom_ast_expr_op_get_arg(expr, 3), "j");
+    expect_expr(loom_ast_expr_set_op_arg(expr, 3, an_int(0)), "A[2 * (j + 1)][i][0]");
     loom_id_to_ast_expr_free(table);
     ast_ctx_close();
 }
@@ -79,6 +83,7 @@ static loom_ast_node *loop_while(loom_ast_expr *cond)
 
 TEST(bounds_are_read_off_a_loop)
 {
+    print_without_casts();
     loom_ast_node *loop = loop_while(OP(and, OP(lt, a_name("i"), OP(min, a_name("m"), a_name("n"))),
                                         OP(le, a_name("i"), an_int(9))));
     expect_list(loom_ast_node_for_get_lower_bounds(loop), "(0, a, b)");

@@ -217,6 +217,11 @@ TEST(kept_builds_know_their_place)
     assert_set_is(loom_ast_build_get_schedule_space(at[OUTER_MARK]), "{ [] }");
     assert_set_is(loom_ast_build_get_schedule_space(at[INNER_MARK]), "{ [a] }");
     assert_set_is(loom_ast_build_get_schedule_space(at[INNER_LOOP]), "{ [a, b] }");
+    loom_id_list *iterators = loom_ast_build_get_iterators(at[INNER_LOOP]);
+    ck_assert_int_eq(loom_id_list_size(iterators), 2);
+    expect_expr(loom_ast_expr_from_id(loom_id_list_get_at(iterators, 0)), "c1");
+    expect_expr(loom_ast_expr_from_id(loom_id_list_get_at(iterators, 1)), "c2");
+    loom_id_list_free(iterators);
     assert_map_is(loom_ast_build_get_schedule(at[OUTER_LOOP]),
                   "[n] -> { A[i, 0:3] -> [i] : 0 <= i < n; B[i] -> [i] : 0 <= i < n and i != 2 }");
     assert_map_is(loom_ast_build_get_schedule(at[INNER_MARK]),
@@ -291,6 +296,7 @@ static loom_bool check_loop(loom_ast_node *node, void *n_loops)
 
 TEST(loops_describe_themselves)
 {
+    print_without_casts();
     int n_loops = 0;
     loom_ast_node *ast = pipeline_run(ast_ctx(), (struct pipeline){0}, tree, strlen(tree));
     ck_assert_int_eq(loom_ast_node_foreach_descendant_top_down(ast, check_loop, &n_loops), 0);
@@ -357,6 +363,7 @@ TEST(each_dimension_takes_one_iterator)
 
 TEST(functions_become_values_accesses_and_calls)
 {
+    print_without_casts();
     loom_ast_build *build = loom_ast_build_from_context(a_set("[n, m] -> { : n >= 0 }"));
     static const char least[] = "[n, m] -> { [(min(n, m))] }";
     expect_expr(loom_ast_build_expr_from_pw_aff(build, a_function(least)), "min(n, m)");

@@ -10,12 +10,17 @@
 #include "verify.h"
 
 static const char *const files[] = {
-    "cyclic_threads.st",   "diamond_1d.st",          "nested_floor_mod.in",
-    "piecewise_bounds.in", "stride_param_offset.in", "single_iteration_marks.st",
+    "hard/cyclic_threads.st",         "hard/diamond_1d.st",
+    "hard/nested_floor_mod.in",       "hard/piecewise_bounds.in",
+    "hard/stride_param_offset.in",    "hard/single_iteration_marks.st",
+    "overflow/coalesced_schedule.in", "overflow/coeff_beyond_2p31.in",
+    "overflow/const_beyond_2p31.in",  "overflow/tile_near_int_max.st",
+    "overflow/window_skewed.in",      "overflow/window_tiled.st",
 };
 
 /* Each call prints its name, the number of its arguments, and those. */
 static const char prelude[] =
+    "#include <stdint.h>\n"
     "#include <stdio.h>\n"
     "#include <stdlib.h>\n"
     "static long min(long a, long b) { return a < b ? a : b; }\n"
@@ -80,8 +85,14 @@ static struct trace run_program(const char *program, const struct params *params
 
 static void check_runs(const char *program, struct oracle *oracle, struct texts *texts)
 {
-    static const struct range ranges[] = {
-        {2, 6, true}, {-9, 3, false}, {-12, 12, true}, {9, 20, true}, {30, 40, true}};
+    static const struct range ranges[] = {{2, 6, true},
+                                          {-9, 3, false},
+                                          {-12, 12, true},
+                                          {9, 20, true},
+                                          {30, 40, true},
+                                          {INT32_MAX - 9, INT32_MAX, true},
+                                          {INT32_MAX, INT32_MAX, true},
+                                          {INT32_MIN, INT32_MIN + 3, true}};
     const struct params *params = oracle_params(oracle);
     struct rng rng = {1};
     size_t instances = 0;
@@ -101,7 +112,7 @@ static void check_runs(const char *program, struct oracle *oracle, struct texts 
 TEST_RANGE(compiled_code_agrees_with_enumeration, 0, sizeof files / sizeof *files)
 {
     struct texts texts = {0};
-    char *text = read_file(text_of(&texts, "%s/test/inputs/hard/%s", SOURCE_DIR, files[_i]));
+    char *text = read_file(text_of(&texts, "%s/test/inputs/%s", SOURCE_DIR, files[_i]));
     ck_assert_ptr_nonnull(text);
     struct input input = input_split(text);
     struct oracle *oracle = oracle_new(&input);

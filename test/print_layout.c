@@ -15,6 +15,7 @@ static loom_ast_node *let(const char *name, loom_ast_node *body)
 
 TEST(expressions_have_the_parentheses_that_help)
 {
+    print_without_casts();
     expect_expr(OP(sub, OP(sub, A, B), C), "a - b - c");
     expect_expr(OP(sub, A, OP(add, B, C)), "a - (b + c)");
     expect_expr(OP(add, OP(mul, an_int(-2), A), OP(pdiv_q, B, an_int(2))), "-2 * a + (b / 2)");
@@ -34,7 +35,7 @@ TEST(what_c_cannot_express_is_refused)
         OP(add, A,
            loom_ast_expr_from_val(loom_val_read_from_str(ast_ctx(), "9223372036854775808"))),
         NULL);
-    expect_ast_error(loom_error_overflow, "9223372036854775808 does not fit");
+    expect_ast_error(loom_error_overflow, "'9223372036854775808' in");
     expect_expr(a_name(NULL), NULL);
     expect_ast_error(loom_error_invalid, "without a name");
     ck_assert_int_eq(loom_options_set_ast_iterator_type(ast_ctx(), "int x; int"), loom_stat_error);

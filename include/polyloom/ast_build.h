@@ -30,7 +30,10 @@ LOOM_API LOOM_GIVE loom_ast_build *loom_ast_build_restrict(LOOM_TAKE loom_ast_bu
 /* For the map form: from schedule points to atomic[d], unroll[d], separate[d] and classes. */
 LOOM_API LOOM_GIVE loom_ast_build *loom_ast_build_set_options(LOOM_TAKE loom_ast_build *build,
                                                               LOOM_TAKE loom_union_map *options);
-/* The iterators of the next dimensions, one each, whether or not it gets a loop. */
+/*
+ * The iterators of the next dimensions, one each, whether or not it gets a loop. Generation fails
+ * if a loop would get the name of a parameter, of a statement in it, or of an outer iterator.
+ */
 LOOM_API LOOM_GIVE loom_ast_build *loom_ast_build_set_iterators(LOOM_TAKE loom_ast_build *build,
                                                                 LOOM_TAKE loom_id_list *iterators);
 
@@ -87,13 +90,16 @@ loom_ast_build_node_from_schedule_map(LOOM_KEEP loom_ast_build *build,
 
 /* All points of the schedule space. */
 LOOM_API LOOM_GIVE loom_set *loom_ast_build_get_schedule_space(LOOM_KEEP loom_ast_build *build);
-/* From the instances that run inside to the schedule space. */
+/* The iterator for each coordinate of the schedule space. */
+LOOM_API LOOM_GIVE loom_id_list *loom_ast_build_get_iterators(LOOM_KEEP loom_ast_build *build);
+/* From the instances that reach this place, whatever nodes below do, to the schedule space. */
 LOOM_API LOOM_GIVE loom_union_map *loom_ast_build_get_schedule(LOOM_KEEP loom_ast_build *build);
 /* In at_each_domain: from the schedule space to the instance that the call runs. */
 LOOM_API LOOM_GIVE loom_pw_aff *loom_ast_build_get_instance(LOOM_KEEP loom_ast_build *build);
 /*
  * In a loop's callbacks: whether dependences relates two instances that one execution of the loop
- * runs in different iterations. The answer is exact.
+ * runs in different iterations. The answer is exact for the instances of
+ * loom_ast_build_get_schedule.
  */
 LOOM_API loom_bool loom_ast_build_loop_carries(LOOM_KEEP loom_ast_build *build,
                                                LOOM_KEEP loom_union_map *dependences);

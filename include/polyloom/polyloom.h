@@ -9,6 +9,7 @@
 #include <polyloom/kernel.h>
 #include <polyloom/options.h>
 #include <polyloom/print.h>
+#include <polyloom/range.h>
 #include <polyloom/schedule.h>
 #include <polyloom/set.h>
 #include <polyloom/val.h>

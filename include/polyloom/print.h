@@ -3,8 +3,12 @@
  *
  * A name that C cannot take as it is (a keyword, min, max, floord, ceild, or one that is no
  * identifier) is printed as loom_ and the name, with each byte other than a letter or digit
- * written as _ and two hexadecimal digits. So is any name that starts with loom_. An integer
- * that does not fit 64 bits has no spelling in C, and is loom_error_overflow.
+ * written as _ and two hexadecimal digits. So is any name that starts with loom_. Different
+ * ids that C would take for one variable are loom_error_invalid.
+ *
+ * The C code does not overflow for any parameter values that <polyloom/range.h> allows. It uses
+ * int where that is enough, and otherwise int64_t, from <stdint.h>. Code for which 64 bits may not
+ * be enough is loom_error_overflow. Ids in arithmetic are taken to be integers.
  */
 #ifndef POLYLOOM_PRINT_H
 #define POLYLOOM_PRINT_H
@@ -28,7 +32,10 @@ LOOM_API LOOM_GIVE char *loom_ast_expr_to_str(LOOM_KEEP loom_ast_expr *expr);
 LOOM_API void loom_ast_node_dump(LOOM_KEEP loom_ast_node *node);
 LOOM_API void loom_ast_expr_dump(LOOM_KEEP loom_ast_expr *expr);
 
-/* The type of iterators in C; "int" at first. The text is copied, and the context owns the copy. */
+/*
+ * Gives all iterators this C type, and leaves overflow to the client: there are no casts. Until it
+ * is set, it reads as "int". The text is copied, and the context owns the copy.
+ */
 LOOM_API loom_stat loom_options_set_ast_iterator_type(loom_ctx *ctx, const char *type);
 LOOM_API const char *loom_options_get_ast_iterator_type(loom_ctx *ctx);
 /* Braces around every body; off at first. */

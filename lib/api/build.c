@@ -1,6 +1,7 @@
 /* Making builds, setting them up, and asking them about their place. */
 #include "api/build_call.h"
 #include "base/limits.h"
+#include "gen/known.h"
 #include "gen/names.h"
 #include "set/coalesce.h"
 
@@ -57,6 +58,7 @@ static loom_ast_build *clone_restricted(loom_ctx *ctx, loom_ast_build model,
     struct scope *scope = &model.scope;
     const struct set *set = set_gist(ctx, build_pull(ctx, &model, relation), scope->generated.hull);
     scope->generated = facts_add_set(ctx, scope->generated, set);
+    known_add_context(ctx, scope, set);
     scope->params = params_merge(ctx, scope->params, relation_params(relation));
     return build_clone(&model);
 }
@@ -207,6 +209,20 @@ static void *get_schedule_space(loom_ctx *ctx, const void *args)
 loom_set *loom_ast_build_get_schedule_space(loom_ast_build *build)
 {
     return handle_call(loom_ast_build_get_ctx(build), get_schedule_space, build);
+}
+
+static loom_id_list *add_iterators(loom_id_list *list, const struct open_loop *loop)
+{
+    return loop ? loom_id_list_add(add_iterators(list, loop->outer), loom_id_copy(loop->iterator))
+                : list;
+}
+
+loom_id_list *loom_ast_build_get_iterators(loom_ast_build *build)
+{
+    if (!build)
+        return NULL;
+    return add_iterators(loom_id_list_alloc(build->ctx, (int)scope_n_loops(&build->scope)),
+                         build->scope.loops);
 }
 
 static void *get_schedule(loom_ctx *ctx, const void *build)

@@ -3,12 +3,17 @@
 #include "gen/condition.h"
 #include "gen/piecewise.h"
 
+static loom_ast_expr *finish(loom_ctx *ctx, const struct build_args *args, const struct draft *draft)
+{
+    return draft_finish(ctx, args->build->scope.known, draft);
+}
+
 static void *write_set(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
     const struct scope *scope = &args->build->scope;
     const struct set *set = build_pull(ctx, args->build, args->input);
-    return draft_finish(ctx, draft_condition(ctx, scope, facts_gist(ctx, scope->generated, set)));
+    return finish(ctx, data, draft_condition(ctx, scope, facts_gist(ctx, scope->generated, set)));
 }
 
 loom_ast_expr *loom_ast_build_expr_from_set(loom_ast_build *build, loom_set *set)
@@ -42,7 +47,7 @@ static void *write_value(loom_ctx *ctx, const void *data)
     if (tuple_size(mapping->out) != 1)
         ctx_fail(ctx, loom_error_invalid, "expected a function with one output, but it has %zu",
                  tuple_size(mapping->out));
-    return draft_finish(ctx, write_outputs(ctx, data)[0]);
+    return finish(ctx, data, write_outputs(ctx, data)[0]);
 }
 
 static const struct draft *name_of(loom_ctx *ctx, const struct tuple *tuple)
@@ -77,13 +82,13 @@ static const struct draft *access(loom_ctx *ctx, const struct draft *owner,
 static void *write_access(loom_ctx *ctx, const void *data)
 {
     const struct mapping *mapping = ((const struct build_args *)data)->input;
-    return draft_finish(ctx, access(ctx, NULL, mapping->out, write_outputs(ctx, data)));
+    return finish(ctx, data, access(ctx, NULL, mapping->out, write_outputs(ctx, data)));
 }
 
 static void *write_call(loom_ctx *ctx, const void *data)
 {
     const struct mapping *mapping = ((const struct build_args *)data)->input;
-    return draft_finish(ctx, apply(ctx, loom_ast_expr_op_call, name_of(ctx, mapping->out),
+    return finish(ctx, data, apply(ctx, loom_ast_expr_op_call, name_of(ctx, mapping->out),
                                    write_outputs(ctx, data), tuple_size(mapping->out)));
 }
 

@@ -8,8 +8,8 @@
 
 #include <polyloom/ast.h>
 
+#include "ast/interval.h"
 #include "base/id.h"
-#include "num/val.h"
 
 enum { N_OPERATORS = loom_ast_expr_op_address_of + 1 };
 
@@ -19,7 +19,9 @@ struct loom_ast_expr {
     enum loom_ast_expr_type type;
     enum loom_ast_expr_op_type op; /* loom_ast_expr_op_error unless type is loom_ast_expr_op */
     unsigned n_args, depth;
-    loom_val *big; /* an integer that does not fit small, else NULL */
+    bool has_range;
+    struct interval range; /* what is known of the value from outside the expression */
+    loom_val *big;         /* an integer that does not fit small, else NULL */
     union {
         int64_t small;
         loom_id *id;
@@ -33,6 +35,16 @@ loom_ast_expr *expr_binary(enum loom_ast_expr_op_type op, loom_ast_expr *a, loom
 loom_ast_expr *expr_start(loom_ctx *ctx, enum loom_ast_expr_op_type op, size_t n_args);
 loom_ast_expr *expr_finish(loom_ast_expr *expr);
 
+/* Only for an expression that has just been made, or NULL. Returns it. */
+static inline loom_ast_expr *expr_set_range(loom_ast_expr *expr, const struct interval *range)
+{
+    if (expr) {
+        expr->has_range = true;
+        expr->range = *range;
+    }
+    return expr;
+}
+
 static inline bool expr_is_int(const loom_ast_expr *expr, int64_t value)
 {
     return expr->type == loom_ast_expr_int && !expr->big && expr->small == value;
@@ -40,6 +52,11 @@ static inline bool expr_is_int(const loom_ast_expr *expr, int64_t value)
 
 /* The enumerator's name without its prefix. */
 const char *operator_name(enum loom_ast_expr_op_type op);
+static inline bool operator_compares(enum loom_ast_expr_op_type op)
+{
+    return op >= loom_ast_expr_op_eq && op <= loom_ast_expr_op_gt;
+}
+
 /* Records an error unless op is an operator. */
 bool operator_check(loom_ctx *ctx, enum loom_ast_expr_op_type op);
 

@@ -197,6 +197,13 @@ loom_ast_node *node_for_set_facts(loom_ast_node *node, loom_ast_expr_list *lower
     return node;
 }
 
+loom_ast_node *node_for_set_range(loom_ast_node *node, struct interval range)
+{
+    if (node)
+        expr_set_range(node->iterator, &range);
+    return node;
+}
+
 /* Sets child and leaves the depth for measured to put right. */
 static loom_ast_node *replace_child(loom_ast_node *node, size_t index, loom_ast_node *child)
 {
@@ -214,6 +221,25 @@ static loom_ast_node *replace_child(loom_ast_node *node, size_t index, loom_ast_
 loom_ast_node *node_set_child(loom_ast_node *node, size_t index, loom_ast_node *child)
 {
     return measured(replace_child(node, index, child));
+}
+
+loom_ast_node *node_set_exprs(loom_ast_node *node, loom_ast_expr *expr, loom_ast_expr *iterator,
+                              loom_ast_expr *init, loom_ast_expr *inc)
+{
+    const bool is_complete = node && !node->expr == !expr && !node->iterator == !iterator &&
+                             !node->init == !init && !node->inc == !inc;
+    node = is_complete ? own(node) : loom_ast_node_free(node);
+    loom_ast_expr_free(node ? node->expr : expr);
+    loom_ast_expr_free(node ? node->iterator : iterator);
+    loom_ast_expr_free(node ? node->init : init);
+    loom_ast_expr_free(node ? node->inc : inc);
+    if (node) {
+        node->expr = expr;
+        node->iterator = iterator;
+        node->init = init;
+        node->inc = inc;
+    }
+    return node;
 }
 
 loom_ast_node *loom_ast_node_set_annotation(loom_ast_node *node, loom_id *annotation)

@@ -41,6 +41,8 @@ static inline bool node_is_degenerate(const loom_ast_node *node)
 loom_ast_node *node_for_set_facts(loom_ast_node *node, loom_ast_expr_list *lower,
                                   loom_ast_expr_list *upper, loom_val *trip_count, int band_member,
                                   bool coincident);
+/* For a loop that has just been made: the values of its iterator, the last increment included. */
+loom_ast_node *node_for_set_range(loom_ast_node *node, struct interval range);
 /* Whether loom_ast_node_for_get_upper_bounds can answer for this loop. */
 bool node_for_has_bounds(const loom_ast_node *node);
 
@@ -48,6 +50,10 @@ bool node_for_has_bounds(const loom_ast_node *node);
 loom_ast_node *node_block(loom_ctx *ctx, size_t n, loom_ast_node *const *children);
 /* Takes both. Keeps the node's annotation and facts. */
 loom_ast_node *node_set_child(loom_ast_node *node, size_t index, loom_ast_node *child);
+
+/* Takes all. Each expression replaces one with the same value, and is NULL where there is none. */
+loom_ast_node *node_set_exprs(loom_ast_node *node, loom_ast_expr *expr, loom_ast_expr *iterator,
+                              loom_ast_expr *init, loom_ast_expr *inc);
 
 /* False for NULL, and false with an error for a node of another type. */
 bool node_check(const loom_ast_node *node, enum loom_ast_node_type type);

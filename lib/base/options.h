@@ -14,6 +14,7 @@ struct options {
     bool scale_strides;
     bool allow_else;
     bool allow_or;
+    int parameter_width;
 
     /* Printing. */
     bool always_print_block;
@@ -26,7 +27,7 @@ struct options {
     {                                                                                              \
         .atomic_upper_bound = true, .prefer_pdiv = true, .detect_min_max = true,                   \
         .exploit_nested_bounds = true, .scale_strides = true, .allow_else = true,                  \
-        .allow_or = true                                                                           \
+        .allow_or = true, .parameter_width = 32                                                    \
     }
 
 #endif

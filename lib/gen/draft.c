@@ -1,5 +1,7 @@
 #include "gen/draft.h"
 
+#include "gen/known.h"
+
 static struct draft *allocate(loom_ctx *ctx, enum loom_ast_expr_op_type op, size_t n)
 {
     struct draft *draft =
@@ -54,13 +56,13 @@ size_t draft_size(const struct draft *draft)
     return size;
 }
 
-loom_ast_expr *draft_finish(loom_ctx *ctx, const struct draft *draft)
+loom_ast_expr *draft_finish(loom_ctx *ctx, const struct known *known, const struct draft *draft)
 {
     if (draft->op == loom_ast_expr_op_error)
-        return draft->id ? loom_ast_expr_from_id(loom_id_copy(draft->id))
+        return draft->id ? known_id(known, draft->id)
                          : expr_from_num(ctx, draft->value);
     loom_ast_expr *expr = expr_start(ctx, draft->op, draft->n);
     for (size_t i = 0; expr && i < draft->n; i++)
-        expr->args[i] = draft_finish(ctx, draft->args[i]);
+        expr->args[i] = draft_finish(ctx, known, draft->args[i]);
     return expr_finish(expr);
 }

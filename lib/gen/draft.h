@@ -7,6 +7,8 @@
 
 #include "ast/expr.h"
 
+struct known;
+
 struct draft {
     enum loom_ast_expr_op_type op; /* loom_ast_expr_op_error for an id or an integer */
     unsigned n, depth;
@@ -31,6 +33,6 @@ const struct draft *draft_extremum(loom_ctx *ctx, enum loom_ast_expr_op_type op,
 size_t draft_size(const struct draft *draft);
 
 /* Gives a reference, or NULL with the error recorded. Does not jump. */
-loom_ast_expr *draft_finish(loom_ctx *ctx, const struct draft *draft);
+loom_ast_expr *draft_finish(loom_ctx *ctx, const struct known *known, const struct draft *draft);
 
 #endif

@@ -7,6 +7,7 @@
 #include "gen/branches.h"
 #include "gen/condition.h"
 #include "gen/header.h"
+#include "gen/known.h"
 #include "gen/names.h"
 #include "gen/sum.h"
 #include "set/lattice.h"
@@ -115,7 +116,7 @@ static loom_ast_node *emit_call(loom_ctx *ctx, const struct emitter *emitter, st
     for (size_t i = 0; i < statement->n; i++)
         parts[i + 1] = draft_aff(ctx, scope, instances->args[i]);
     const struct draft *call = draft_op(ctx, loom_ast_expr_op_call, parts, statement->n + 1);
-    loom_ast_node *node = hold(ctx, loom_ast_node_user_from_expr(draft_finish(ctx, call)));
+    loom_ast_node *node = hold(ctx, loom_ast_node_user_from_expr(draft_finish(ctx, scope->known, call)));
     const struct node_hook hook = emitter->build->hooks.at_each_domain;
     return run_hook(ctx, hook, node, hook.fn ? build_at(ctx, emitter, scope, plan) : NULL);
 }
@@ -128,18 +129,18 @@ static loom_ast_node *emit_custom_leaf(loom_ctx *ctx, const struct emitter *emit
     return hold(ctx, checked(ctx, hooks->create_leaf(build, hooks->create_leaf_user)));
 }
 
-static loom_ast_expr_list *finish_list(loom_ctx *ctx, draft_list drafts)
+static loom_ast_expr_list *finish_list(loom_ctx *ctx, const struct scope *scope, draft_list drafts)
 {
     loom_ast_expr_list *list = loom_ast_expr_list_alloc(ctx, (int)drafts.n);
     for (size_t i = 0; i < drafts.n; i++)
-        list = loom_ast_expr_list_add(list, draft_finish(ctx, drafts.at[i]));
+        list = loom_ast_expr_list_add(list, draft_finish(ctx, scope->known, drafts.at[i]));
     return list;
 }
 
 static loom_ast_node *make_loop(loom_ctx *ctx, const struct scope *scope, const struct loop *loop,
-                                loom_id *iterator, loom_ast_node *body)
+                                struct header header, loom_ast_node *body)
 {
-    struct header header = header_write(ctx, scope, loop, iterator);
+    loom_id *iterator = scope->loops->iterator;
     const struct draft *start = draft_extremum(ctx, loom_ast_expr_op_max, header.lower);
     if (loop->is_degenerate) {
         LIST_PUSH(ctx, header.upper, start);
@@ -149,13 +150,14 @@ static loom_ast_node *make_loop(loom_ctx *ctx, const struct scope *scope, const 
     loom_val *trips = header.has_trip_count ? val_from_num(ctx, header.trip_count) : NULL;
     if (header.has_trip_count && !trips)
         ctx_unwind(ctx);
-    loom_ast_expr *init = draft_finish(ctx, start);
+    loom_ast_expr *init = draft_finish(ctx, scope->known, start);
     loom_ast_node *node =
         loop->is_degenerate
             ? loom_ast_node_alloc_degenerate_for(loom_id_copy(iterator), init, loom_ast_node_copy(body))
-            : loom_ast_node_alloc_for(loom_id_copy(iterator), init, draft_finish(ctx, header.condition),
+            : loom_ast_node_alloc_for(loom_id_copy(iterator), init, draft_finish(ctx, scope->known, header.condition),
                                       expr_from_num(ctx, loop->stride.step), loom_ast_node_copy(body));
-    return node_for_set_facts(node, finish_list(ctx, header.lower), finish_list(ctx, header.upper),
+    node = node_for_set_range(node, known_range(scope->known, iterator));
+    return node_for_set_facts(node, finish_list(ctx, scope, header.lower), finish_list(ctx, scope, header.upper),
                               trips, loop->band_member, loop->is_coincident);
 }
 
@@ -170,6 +172,9 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     inner.generated = facts_add(ctx, inner.generated, loop_invariant(ctx, loop));
     if (inner.generated.hull->is_false)
         return NULL;
+    names_check(ctx, &emitter->names, &inner, plan);
+    const struct header header = header_write(ctx, scope, loop, iterator);
+    known_add_loop(ctx, &inner, loop, &header);
 
     const bool is_watched = hooks->before_each_for || hooks->after_each_for.fn;
     loom_ast_build *build = is_watched ? build_at(ctx, emitter, &inner, plan) : NULL;
@@ -180,7 +185,7 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     loom_ast_node *body = emit_block(ctx, emitter, &inner, plan->children);
     if (!body && !is_watched)
         return NULL;
-    loom_ast_node *node = make_loop(ctx, scope, loop, iterator, or_empty(ctx, body));
+    loom_ast_node *node = make_loop(ctx, &inner, loop, header, or_empty(ctx, body));
     if (annotation)
         node = loom_ast_node_set_annotation(node, loom_id_copy(annotation));
     return run_hook(ctx, hooks->after_each_for, hold(ctx, node), build);
@@ -225,6 +230,7 @@ static void emit_unguarded(loom_ctx *ctx, struct emitter *emitter, const struct 
     case PLAN_ASSUME:
         inner.generated = facts_add_set(ctx, inner.generated, plan->assumed.set);
         inner.params = plan->assumed.params;
+        known_add_context(ctx, &inner, plan->assumed.set);
         emit_list(ctx, emitter, &inner, plan->children, out);
         break;
     case PLAN_BLOCK:
@@ -260,7 +266,7 @@ static void emit_if(loom_ctx *ctx, struct emitter *emitter, const struct scope *
         when_false = emit_branch(ctx, emitter, *scope, facts_deny(ctx, scope->generated, condition),
                                  branches.when_false);
     const struct draft *test = draft_condition(ctx, scope, condition);
-    loom_ast_expr *expr = draft_finish(ctx, test);
+    loom_ast_expr *expr = draft_finish(ctx, scope->known, test);
     loom_ast_node_copy(when_true);
     LIST_PUSH(ctx, *out,
               hold(ctx, when_false ? loom_ast_node_alloc_if_else(expr, when_true, loom_ast_node_copy(when_false))
@@ -288,5 +294,7 @@ loom_ast_node *emit(loom_ctx *ctx, const loom_ast_build *build, const struct sco
                     plan_list plans)
 {
     struct emitter emitter = {.build = build, .names = names_make(ctx, build, plans)};
-    return or_empty(ctx, emit_block(ctx, &emitter, scope, plans));
+    struct scope root = *scope;
+    known_foresee(ctx, &root, plans);
+    return or_empty(ctx, emit_block(ctx, &emitter, &root, plans));
 }

@@ -75,3 +75,39 @@ loom_id *names_iterator(loom_ctx *ctx, struct names *names, size_t depth)
     }
     return names->chosen[depth];
 }
+
+static void check_differs(loom_ctx *ctx, const loom_id *iterator, const loom_id *other,
+                          const char *what)
+{
+    if (other && iterator->name && other->name && strcmp(iterator->name, other->name) == 0)
+        ctx_fail(ctx, loom_error_invalid, "the iterator '%s' has the name of %s", iterator->name,
+                 what);
+}
+
+static void check_params(loom_ctx *ctx, const loom_id *iterator, struct params params)
+{
+    for (size_t i = 0; i < params.n; i++)
+        check_differs(ctx, iterator, param_id(ctx, params.vars[i]), "a parameter");
+}
+
+static void check_inside(loom_ctx *ctx, const loom_id *iterator, const struct plan *plan)
+{
+    if (plan->kind == PLAN_ASSUME)
+        check_params(ctx, iterator, plan->assumed.params);
+    for (size_t i = 0; plan->children.n == 0 && i < plan->instances.n; i++)
+        check_differs(ctx, iterator, plan->instances.at[i].statement->id, "a statement");
+    for (size_t i = 0; i < plan->children.n; i++)
+        check_inside(ctx, iterator, plan->children.at[i]);
+}
+
+void names_check(loom_ctx *ctx, const struct names *names, const struct scope *scope,
+                 const struct plan *loop)
+{
+    const loom_id *iterator = scope->loops->iterator;
+    if (!names->given)
+        return;
+    for (const struct open_loop *outer = scope->loops->outer; outer; outer = outer->outer)
+        check_differs(ctx, iterator, outer->iterator, "an outer iterator");
+    check_params(ctx, iterator, scope->params);
+    check_inside(ctx, iterator, loop);
+}

@@ -15,5 +15,8 @@ struct names {
 struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list plans);
 /* Held by the store. */
 loom_id *names_iterator(loom_ctx *ctx, struct names *names, size_t depth);
+/* Fails if the client has named the innermost loop of scope like something that it would hide. */
+void names_check(loom_ctx *ctx, const struct names *names, const struct scope *scope,
+                 const struct plan *loop);
 
 #endif

@@ -17,6 +17,7 @@ struct scope {
     struct facts generated;
     const struct open_loop *loops; /* innermost first; eliminated dimensions have none */
     struct params params;
+    const struct known *known; /* see gen/known.h */
 };
 
 static inline size_t scope_n_loops(const struct scope *scope)

@@ -1,6 +1,7 @@
 #include "text/c_expr.h"
 
 #include "text/c_name.h"
+#include "text/c_refusal.h"
 
 /* From the loosest to the tightest. */
 enum binding {
@@ -83,12 +84,21 @@ static bool needs_parentheses(const loom_ast_expr *parent, unsigned position)
            (outer == BIND_SUM && is_division(arg));
 }
 
+static void put_subexpr(loom_printer *p, const loom_ast_expr *expr);
+
+static void put_cast(loom_printer *p)
+{
+    if (p->note && p->note->has_cast)
+        put_text(p, "(int64_t)");
+}
+
 static void put_operand(loom_printer *p, const loom_ast_expr *parent, unsigned position)
 {
     const bool enclosed = needs_parentheses(parent, position);
+    put_cast(p);
     if (enclosed)
         put_char(p, '(');
-    put_c_expr(p, parent->args[position]);
+    put_subexpr(p, parent->args[position]);
     if (enclosed)
         put_char(p, ')');
 }
@@ -96,13 +106,7 @@ static void put_operand(loom_printer *p, const loom_ast_expr *parent, unsigned p
 static void put_c_int(loom_printer *p, const loom_ast_expr *expr)
 {
     if (expr->big) {
-        const size_t start = p->length;
         put_val(p, expr->big);
-        if (!p->failed)
-            ctx_error(p->ctx, loom_error_overflow,
-                      "the constant %.*s does not fit 64 bits, so C cannot express it",
-                      (int)(p->length - start), p->text + start);
-        p->failed = true;
     } else if (expr->small == INT64_MIN) {
         /* Its magnitude is not a signed constant. */
         put_text(p, "(-9223372036854775807 - 1)");
@@ -118,10 +122,12 @@ static void put_macro_calls(loom_printer *p, const loom_ast_expr *expr)
         put_text(p, c_spelling(p, expr->op));
         put_char(p, '(');
     }
-    put_c_expr(p, expr->args[0]);
+    put_cast(p);
+    put_subexpr(p, expr->args[0]);
     for (unsigned i = 1; i < expr->n_args; i++) {
         put_text(p, ", ");
-        put_c_expr(p, expr->args[i]);
+        put_cast(p);
+        put_subexpr(p, expr->args[i]);
         put_char(p, ')');
     }
 }
@@ -131,11 +137,13 @@ static void put_call(loom_printer *p, const loom_ast_expr *expr)
     const loom_ast_expr *function = expr->args[0];
     if (function->type != loom_ast_expr_id || function->id->length > 0)
         put_operand(p, expr, 0);
+    else if (p->note)
+        p->note++;
     put_char(p, '(');
     for (unsigned i = 1; i < expr->n_args; i++) {
         if (i > 1)
             put_text(p, ", ");
-        put_c_expr(p, expr->args[i]);
+        put_subexpr(p, expr->args[i]);
     }
     put_char(p, ')');
 }
@@ -145,7 +153,7 @@ static void put_access(loom_printer *p, const loom_ast_expr *expr)
     put_operand(p, expr, 0);
     for (unsigned i = 1; i < expr->n_args; i++) {
         put_char(p, '[');
-        put_c_expr(p, expr->args[i]);
+        put_subexpr(p, expr->args[i]);
         put_char(p, ']');
     }
 }
@@ -166,10 +174,12 @@ static void put_infix(loom_printer *p, const loom_ast_expr *expr)
     }
 }
 
-void put_c_expr(loom_printer *p, const loom_ast_expr *expr)
+static void put_subexpr(loom_printer *p, const loom_ast_expr *expr)
 {
     if (p->failed)
         return;
+    if (p->note)
+        p->note++;
     switch (expr->op) {
     case loom_ast_expr_op_error:
         if (expr->type == loom_ast_expr_id)
@@ -196,6 +206,51 @@ void put_c_expr(loom_printer *p, const loom_ast_expr *expr)
     default:
         put_infix(p, expr);
     }
+}
+
+void put_uncast_expr(loom_printer *p, const loom_ast_expr *expr)
+{
+    p->note = NULL;
+    put_subexpr(p, expr);
+}
+
+void put_measured(loom_printer *p, struct measured value)
+{
+    p->note = p->ranges.purpose == FOR_C ? &p->ranges.notes.at[value.note] : NULL;
+    put_subexpr(p, value.expr);
+}
+
+struct measured put_c_part(loom_printer *p, loom_ast_node *root, const loom_ast_expr *expr)
+{
+    const struct measured value = ranges_measure(&p->ranges, expr);
+    if (c_accepts(p, root, expr))
+        put_measured(p, value);
+    return value;
+}
+
+struct ranges_mark c_open(loom_printer *p)
+{
+    if (p->open_calls++ == 0)
+        p->ranges.purpose = *p->ctx->options.iterator_type ? FOR_NAMES : FOR_C;
+    return ranges_mark(&p->ranges);
+}
+
+void c_close(loom_printer *p, struct ranges_mark mark)
+{
+    if (p && p->open_calls > 1) {
+        p->open_calls--;
+        ranges_restore(&p->ranges, mark);
+    } else if (p) {
+        p->open_calls = 0;
+        ranges_forget_parameters(&p->ranges);
+    }
+}
+
+void put_c_expr(loom_printer *p, const loom_ast_expr *expr)
+{
+    const struct ranges_mark mark = c_open(p);
+    put_c_part(p, NULL, expr);
+    c_close(p, mark);
 }
 
 loom_printer *loom_printer_print_ast_expr(loom_printer *p, loom_ast_expr *expr)

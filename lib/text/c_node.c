@@ -3,12 +3,15 @@
 #include "text/c_expr.h"
 #include "text/c_name.h"
 #include "text/c_options.h"
+#include "text/c_refusal.h"
 
 enum { INDENT = 2 };
 
 struct walk {
     loom_printer *p; /* a hook may put another printer in its place, or NULL */
     loom_ast_print_options *options;
+    loom_ast_node *root;
+    struct ranges_mark outside;
 };
 
 /* Where a node stands, which decides whether it needs braces of its own. */
@@ -94,14 +97,55 @@ static void put_body(struct walk *walk, loom_ast_node *body, bool braces)
         walk->p->indent -= INDENT;
 }
 
-/* The one place that chooses the type of an iterator. */
-static void put_declaration(loom_printer *p, const loom_ast_node *loop)
+static void put_declaration(loom_printer *p, const loom_ast_node *loop,
+                            const struct measured_loop *header)
 {
-    put_text(p, loom_options_get_ast_iterator_type(p->ctx));
+    const bool is_wide = p->ranges.purpose == FOR_C && !interval_fits(header->range, NARROW_BITS);
+    put_text(p, is_wide ? "int64_t" : loom_options_get_ast_iterator_type(p->ctx));
     put_char(p, ' ');
-    put_c_expr(p, loop->iterator);
+    put_c_name(p, loop->iterator->id);
     put_text(p, " = ");
-    put_c_expr(p, loop->init);
+    put_measured(p, header->init);
+}
+
+static void put_increment(loom_printer *p, const loom_id *iterator,
+                          const struct measured_loop *header)
+{
+    put_c_name(p, iterator);
+    put_text(p, header->saturates ? " = " : " += ");
+    if (header->saturates) {
+        put_c_name(p, iterator);
+        put_text(p, " > ");
+        put_int(p, INT64_MAX - header->inc.expr->small);
+        put_text(p, " ? INT64_MAX : ");
+        put_c_name(p, iterator);
+        put_text(p, " + ");
+    }
+    put_measured(p, header->inc);
+}
+
+/* Goes into the loop. Out of line, which keeps the frames of the recursion small. */
+__attribute__((noinline)) static void put_header(const struct walk *walk, const loom_ast_node *loop)
+{
+    loom_printer *p = walk->p;
+    struct measured_loop header;
+    ranges_enter_loop(&p->ranges, loop, &header);
+    const loom_ast_expr *part = p->ranges.excess == loop->iterator        ? loop->iterator
+                                : header.is_init_excessive || !loop->expr ? loop->init
+                                                                          : loop->expr;
+    if (!c_accepts(p, walk->root, part))
+        return;
+    put_line_start(p, node_is_degenerate(loop) ? "" : "for (");
+    put_declaration(p, loop, &header);
+    if (node_is_degenerate(loop)) {
+        put_text(p, ";\n");
+        return;
+    }
+    put_text(p, "; ");
+    put_measured(p, header.cond);
+    put_text(p, "; ");
+    put_increment(p, loop->iterator->id, &header);
+    put_char(p, ')');
 }
 
 /* Whether a loop from first down to last, which is left out, has the iterator name of last. */
@@ -123,9 +167,7 @@ static void put_degenerate(struct walk *walk, loom_ast_node *first, enum site si
     }
     loom_ast_node *node = first;
     do {
-        put_indent(p);
-        put_declaration(p, node);
-        put_text(p, ";\n");
+        put_header(walk, node);
         node = node->children[0];
     } while (node_is_degenerate(node) && !has_loop_hook(walk) && !redeclares(first, node));
     put_node(walk, node, SITE_LIST);
@@ -139,17 +181,8 @@ static void put_loop(struct walk *walk, loom_ast_node *node, enum site site)
         put_degenerate(walk, node, site);
         return;
     }
-    loom_printer *p = walk->p;
-    put_line_start(p, "for (");
-    put_declaration(p, node);
-    put_text(p, "; ");
-    put_c_expr(p, node->expr);
-    put_text(p, "; ");
-    put_c_expr(p, node->iterator);
-    put_text(p, " += ");
-    put_c_expr(p, node->inc);
-    put_char(p, ')');
-    put_body(walk, node->children[0], needs_braces(p, node->children[0]));
+    put_header(walk, node);
+    put_body(walk, node->children[0], needs_braces(walk->p, node->children[0]));
 }
 
 static void put_if(struct walk *walk, loom_ast_node *node)
@@ -159,8 +192,11 @@ static void put_if(struct walk *walk, loom_ast_node *node)
                         ends_in_else(node->children[0]);
     put_indent(walk->p);
     while (node->type == loom_ast_node_if) {
+        const loom_printer *first = walk->p;
         put_text(walk->p, "if (");
-        put_c_expr(walk->p, node->expr);
+        const struct measured condition = put_c_part(walk->p, walk->root, node->expr);
+        const struct ranges_mark undecided = ranges_mark(&walk->p->ranges);
+        ranges_assume(&walk->p->ranges, condition, true);
         put_char(walk->p, ')');
         if (node->n_children == 1) {
             put_body(walk, node->children[0], braces);
@@ -173,6 +209,9 @@ static void put_if(struct walk *walk, loom_ast_node *node)
         close_scope(walk, node->type == loom_ast_node_if ? "} else " : "} else");
         if (!is_alive(walk))
             return;
+        ranges_restore(&walk->p->ranges, undecided);
+        if (walk->p == first && walk->p->ranges.notes.n == undecided.notes)
+            ranges_assume(&walk->p->ranges, condition, false);
     }
     put_body(walk, node, true);
 }
@@ -194,6 +233,7 @@ static void put_node(struct walk *walk, loom_ast_node *node, enum site site)
     if (!is_alive(walk))
         return;
     loom_printer *p = walk->p;
+    const struct ranges_mark outside = ranges_mark(&p->ranges);
     if (node->type == loom_ast_node_for && has_loop_hook(walk)) {
         call_hook(walk, walk->options->loop, node);
     } else if (node->type == loom_ast_node_for) {
@@ -212,9 +252,11 @@ static void put_node(struct walk *walk, loom_ast_node *node, enum site site)
         call_hook(walk, walk->options->statement, node);
     } else {
         put_indent(p);
-        put_c_expr(p, node->expr);
+        put_c_part(p, walk->root, node->expr);
         put_text(p, ";\n");
     }
+    if (walk->p)
+        ranges_restore(&walk->p->ranges, outside);
 }
 
 loom_printer *loom_printer_print_ast_node(loom_printer *p, loom_ast_node *node)
@@ -223,21 +265,23 @@ loom_printer *loom_printer_print_ast_node(loom_printer *p, loom_ast_node *node)
 }
 
 /* Starts a public call, which takes p and options. */
-static struct walk start(bool has_node, loom_printer *p, loom_ast_print_options *options)
+static struct walk start(loom_ast_node *root, loom_printer *p, loom_ast_print_options *options)
 {
-    return (struct walk){has_node && options ? p : loom_printer_free(p), options};
+    p = root && options ? p : loom_printer_free(p);
+    return (struct walk){p, options, root, p ? c_open(p) : (struct ranges_mark){0}};
 }
 
 static loom_printer *finish(const struct walk *walk)
 {
     loom_ast_print_options_free(walk->options);
+    c_close(walk->p, walk->outside);
     return printer_finish(walk->p);
 }
 
 loom_printer *loom_ast_node_print(loom_ast_node *node, loom_printer *p,
                                   loom_ast_print_options *options)
 {
-    struct walk walk = start(node != NULL, p, options);
+    struct walk walk = start(node, p, options);
     if (walk.p && node)
         put_node(&walk, node, p->ctx->options.omit_outermost_block ? SITE_LIST : SITE_STATEMENT);
     return finish(&walk);
@@ -246,7 +290,7 @@ loom_printer *loom_ast_node_print(loom_ast_node *node, loom_printer *p,
 loom_printer *loom_ast_node_for_print(loom_ast_node *node, loom_printer *p,
                                       loom_ast_print_options *options)
 {
-    struct walk walk = start(node_check(node, loom_ast_node_for), p, options);
+    struct walk walk = start(node_check(node, loom_ast_node_for) ? node : NULL, p, options);
     if (walk.p)
         put_loop(&walk, node, SITE_STATEMENT);
     return finish(&walk);
@@ -255,7 +299,7 @@ loom_printer *loom_ast_node_for_print(loom_ast_node *node, loom_printer *p,
 loom_printer *loom_ast_node_if_print(loom_ast_node *node, loom_printer *p,
                                      loom_ast_print_options *options)
 {
-    struct walk walk = start(node_check(node, loom_ast_node_if), p, options);
+    struct walk walk = start(node_check(node, loom_ast_node_if) ? node : NULL, p, options);
     if (walk.p)
         put_if(&walk, node);
     return finish(&walk);

@@ -8,7 +8,7 @@ loom_printer *loom_printer_to_str(loom_ctx *ctx)
 {
     loom_printer *p = ctx ? ctx_malloc(ctx, sizeof *p) : NULL;
     if (p)
-        *p = (loom_printer){.ctx = ctx};
+        *p = (loom_printer){.ctx = ctx, .ranges.ctx = ctx};
     return p;
 }
 
@@ -34,6 +34,7 @@ loom_printer *loom_printer_free(loom_printer *p)
         return NULL;
     for (int op = 0; op < N_OPERATORS; op++)
         forget_name(p, op);
+    ranges_free(&p->ranges);
     ctx_mfree(p->ctx, p->text, p->capacity);
     ctx_mfree(p->ctx, p, sizeof *p);
     return NULL;
@@ -183,6 +184,8 @@ loom_printer *loom_ast_expr_op_type_set_print_name(loom_printer *p, enum loom_as
         return loom_printer_free(p);
     forget_name(p, type);
     p->names[type] = memcpy(copy, name, size);
+    p->ranges.is_strict |= type <= loom_ast_expr_op_or_else || type == loom_ast_expr_op_cond ||
+                           type == loom_ast_expr_op_select;
     p->macros_defined &= ~(UINT32_C(1) << type);
     return p;
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#include "ast/expr.h"
+#include "ast/ranges.h"
 
 struct loom_printer {
     loom_ctx *ctx;
@@ -20,6 +20,9 @@ struct loom_printer {
     int indent;
     uint32_t macros_defined;  /* a set of operators */
     char *names[N_OPERATORS]; /* NULL for the usual spelling */
+    struct ranges ranges;     /* at the place being printed, so that hooks have them too */
+    size_t open_calls;        /* public calls that print code; hooks nest them */
+    const struct note *note;  /* of the next subexpression; NULL if there are to be no casts */
 };
 
 bool printer_grow(loom_printer *p, size_t extra);
