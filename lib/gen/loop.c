@@ -13,7 +13,7 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
-enum { MAX_RARE_CASES = 4 };
+enum { MAX_RARE_CASES = 4, MAX_IDLE_NESTING = 2 };
 
 struct scan {
     const struct site *site;
@@ -84,11 +84,24 @@ static plan_list plan_body(loom_ctx *ctx, const struct scan *scan, struct aff va
     return body;
 }
 
+static size_t nesting(plan_list plans)
+{
+    size_t deepest = 0;
+    for (size_t i = 0; i < plans.n; i++) {
+        const size_t depth = nesting(plans.at[i]->children) + (plans.at[i]->kind == PLAN_LOOP);
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest;
+}
+
 /* The part of pending that has to be tested, given the guard that the plans have anyway. */
 static const struct conj *undischarged(loom_ctx *ctx, const struct conj *pending, plan_list plans,
                                        const struct conj *context)
 {
     for (size_t i = pending->n; ctx->options.exploit_nested_bounds && i-- > 0;) {
+        /* A remainder is often 0, as for a last partial tile; deep nests should not spin then. */
+        if (pending->cons[i].aff.form->floored && nesting(plans) > MAX_IDLE_NESTING)
+            continue;
         const struct conj *others = conj_without(ctx, pending, i);
         const struct conj *facts = conj_intersect(ctx, context, others);
         size_t k = 0;

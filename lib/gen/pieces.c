@@ -215,7 +215,8 @@ static const struct set *explicit_bounds(loom_ctx *ctx, const struct site *site,
 {
     conj_list parts = {0};
     for (size_t p = 0; p < instances->set->n; p++) {
-        const struct conj *stated = conj_outside(ctx, instances->set->parts[p], site_level(site) + 1);
+        const struct conj *needed = conj_drop_implied(ctx, instances->set->parts[p], site->domain.hull);
+        const struct conj *stated = conj_outside(ctx, needed, site_level(site) + 1);
         LIST_PUSH(ctx, parts,
                   facts_gist_conj(ctx, site->domain, conj_shadow(ctx, stated, site_level(site))));
     }
