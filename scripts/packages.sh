@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, test or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, test, clang or lint.
 set -eu
 
 wanted=
@@ -7,6 +7,7 @@ for group; do
     case $group in
     build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev" ;;
     test) wanted="$wanted g++ python3 check libisl-dev" ;;
+    clang) wanted="$wanted clang libclang-rt-dev" ;;
     lint) wanted="$wanted git clang clang-format clang-tidy mypy shellcheck" ;;
     *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;
     esac

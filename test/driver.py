@@ -116,6 +116,37 @@ class Driver(unittest.TestCase):
         self.refused(r"^<stdin>:\d+", text=tree)
         self.assertEqual(self.output("--no-validate", text=tree), "S(0);\nS(3);\n")
 
+    def test_invalid_inputs_are_refused_with_place_and_cause(self):
+        causes = {
+            "band_misses_statement.st": "4.*leaves out the statement 'B'",
+            "band_new_parameter.st": "4.*the parameter 'p'",
+            "band_partial.st": r"4.*not defined for the statement 'S' at S\[4\]",
+            "band_rational.st": r"4.*not an integer for the statement 'S' at S\[1\]",
+            "context_not_parameters.in": "3.*the context has a tuple",
+            "filters_not_covering.st": r"4.*S\[3\] would never run",
+            "isolate_wrong_arity.st": "5.*isolate option has 2 dimensions",
+            "non_affine.in": "2.*not affine",
+            "option_misspelled.st": "4.*unknown option 'unrol'",
+            "sequence_child_not_filter.st": "5.*must be a filter",
+            "syntax_missing_bracket.in": "2.*expected ',' or ']'",
+            "unbounded_below.in": "2.*around S, has no lower bound",
+            "undeclared_parameter.in": "2.*unknown name 'n'",
+            "unknown_key.st": "4.*unknown key 'shedule'",
+            "unroll_huge.in": "2.*limit of 65536",
+            "unroll_parametric.in": "2.*no constant bound",
+        }
+        for name, cause in causes.items():
+            with self.subTest(name):
+                path = SOURCE / "test" / "inputs" / "invalid" / name
+                self.refused(f"^{re.escape(str(path))}:{cause}", path)
+
+    def test_files_as_people_save_them(self):
+        for name in ["matmul.st", "triangle.in", "unrolled.st", "wavefront.in"]:
+            lines = (EXAMPLES / name).read_text().splitlines()
+            saved = "\ufeff" + "\t # caf\u00e9 \u2264\r\n\t\r\n".join(lines)
+            (self.folder / name).write_bytes(saved.encode())
+            self.assertEqual(self.output(name), self.output(EXAMPLES / name))
+
     def test_an_endless_loop_earns_a_warning(self):
         done = self.call(text="{ S[i] -> [i] : i >= 0 }")
         self.assertEqual((done.returncode, done.stdout), (0, "for (int c0 = 0; 1; c0 += 1)\n  S(c0);\n"))

@@ -38,3 +38,10 @@ try "$(pkg-config --libs polyloom)"
 if [ -f "$libdir/libpolyloom.a" ]; then
     try "$(pkg-config --libs --static polyloom | sed 's/-lpolyloom/-l:libpolyloom.a/')"
 fi
+
+# A C++ client finds the same names.
+if command -v c++ >/dev/null; then
+    # shellcheck disable=SC2046
+    c++ -std=c++11 -pedantic -Wall -Werror $(pkg-config --cflags polyloom) -x c++ -c "$work/client.c" -o "$work/client.o"
+    $NM -u "$work/client.o" | grep -q ' loom_ast_build_alloc$'
+fi

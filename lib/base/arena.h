@@ -7,12 +7,14 @@
 #include <stdbool.h>
 
 /* Under AddressSanitizer, only the bytes that are handed out and not yet released may be used. */
-#if defined(__has_feature)
+#if defined(__SANITIZE_ADDRESS__)
+#define ARENA_IS_WATCHED
+#elif defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define ARENA_IS_WATCHED
 #endif
 #endif
-#if defined(ARENA_IS_WATCHED) || defined(__SANITIZE_ADDRESS__)
+#if defined(ARENA_IS_WATCHED)
 #include <sanitizer/asan_interface.h>
 #define ARENA_OPEN(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
 #define ARENA_CLOSE(start, size) ASAN_POISON_MEMORY_REGION(start, size)

@@ -6,6 +6,7 @@ target=${1:?"usage: $0 parsers|generation SECONDS"}
 seconds=${2:?"usage: $0 parsers|generation SECONDS"}
 source=$(cd "$(dirname "$0")/../.." && pwd)
 
+"$source/scripts/packages.sh" build clang
 "$source/scripts/build.sh" fuzz --disable-shared --disable-unit-tests CC=clang \
     CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 cd fuzz
