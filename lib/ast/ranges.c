@@ -28,7 +28,7 @@ OUT_OF_LINE static void measure_leaf(struct ranges *r, const loom_ast_expr *expr
         return;
     const struct variable *variable = &r->variables.at[note->variable];
     note->range = variable->range;
-    note->is_wide = variable->is_wide;
+    note->is_wide = variable->is_wide || r->is_all_wide;
     if (!variable->is_iterator)
         check_excess(r, expr, note->range);
 }
@@ -264,8 +264,9 @@ static void enter_proper_loop(struct ranges *r, const loom_ast_node *loop, size_
     const struct interval passing = body_range(r, loop, header, is_bounded);
     const struct interval body = aligned(passing, start, step);
     header->range = interval_hull(start, interval_add(body, step));
-    header->saturates = r->purpose == FOR_C && is_bounded && passing.high < INT64_MAX &&
-                        start.high <= INT64_MAX && header->range.high > INT64_MAX;
+    header->saturates = r->purpose == FOR_C && !r->is_all_wide && is_bounded &&
+                        passing.high < INT64_MAX && start.high <= INT64_MAX &&
+                        header->range.high > INT64_MAX;
     if (header->saturates)
         header->range.high = INT64_MAX;
     if (!is_plain || r->purpose == FOR_CLIENTS) {

@@ -67,7 +67,8 @@ struct ranges {
     loom_ctx *ctx;
     enum purpose purpose;
     bool failed;
-    bool is_strict; /* &&, || and ?: may be spelled in a way that evaluates all */
+    bool is_strict;   /* &&, || and ?: may be spelled in a way that evaluates all */
+    bool is_all_wide; /* every variable is an int64_t, and no increment may saturate */
     /* Both are borrowed. */
     const loom_ast_expr *excess; /* the first value that may need more than 64 bits */
     const loom_id *confused;     /* the first id that C would take for another */

@@ -7,6 +7,7 @@
 #include "gen/build.h"
 #include "kernel/conflict.h"
 #include "schedule/algebra.h"
+#include "set/query.h"
 
 struct generation {
     const loom_kernel *kernel;
@@ -68,13 +69,25 @@ static const char *carried_example(loom_ctx *ctx, const loom_kernel *kernel,
     return conflict_example(ctx, kernel, set, (struct instance[]){{a->in, first}, {b->in, second}});
 }
 
+static bool is_short(loom_ctx *ctx, const loom_ast_build *build)
+{
+    const struct open_loop *loop = build->scope.loops;
+    const num reach = num_mul(ctx, loop->stride.step, num_from_int(ctx, SHORT_LOOP_ITERATIONS));
+    const struct aff later = aff_shift(ctx, aff_var(ctx, loop->dim), reach);
+    const struct conj *inside = build->scope.generated.hull;
+    return conj_is_empty(
+        ctx,
+        conj_intersect(ctx, inside, conj_substitute(ctx, inside, subst_var(loop->dim, &later))));
+}
+
 static void *judge_loop(loom_ctx *ctx, const void *data)
 {
     const struct generation *generation = data;
     const loom_kernel *kernel = generation->kernel;
     struct parallelism *facts = STORE(ctx, struct parallelism, 1);
+    const bool is_parallel = !build_loop_carries(ctx, generation->build, kernel->conflicts);
     *facts =
-        (struct parallelism){!build_loop_carries(ctx, generation->build, kernel->conflicts), NULL};
+        (struct parallelism){is_parallel, is_parallel && is_short(ctx, generation->build), NULL};
     if (!facts->is_parallel && generation->analysis == ANALYSIS_EXPLAINED) {
         const struct relation *inside = build_schedule(ctx, generation->build);
         for (size_t i = 0; !facts->conflict && i < inside->n * inside->n; i++)

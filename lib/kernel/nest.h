@@ -16,8 +16,11 @@ enum analysis {
     ANALYSIS_EXPLAINED /* and finds a conflict if it is not */
 };
 
+enum { SHORT_LOOP_ITERATIONS = 1024 };
+
 struct parallelism {
     bool is_parallel;     /* exact: no two iterations of one execution conflict */
+    bool is_short;        /* parallel, and sure to end within SHORT_LOOP_ITERATIONS */
     const char *conflict; /* may be NULL */
 };
 

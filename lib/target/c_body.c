@@ -88,6 +88,9 @@ void put_c_typed(loom_printer *p, const struct typed *expr, const loom_ast_node 
         put_text(p, expr->text);
         break;
     case OP_SCALAR:
+        /* The loops have it as an int64_t. */
+        if (user && expr->type == TYPE_INT)
+            put_cast(p, TYPE_INT);
         put_c_name(p, expr->argument->id);
         break;
     case OP_COORDINATE:

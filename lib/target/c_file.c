@@ -3,16 +3,21 @@
  * names the printer may escape; the function with the given prototype calls it. Math functions are
  * declared one by one, because a macro of <math.h> might have the name of an argument.
  */
+#include <polyloom/range.h>
+
 #include "api/handles.h"
 #include "target/c_body.h"
 #include "target/openmp.h"
 #include "text/c_expr.h"
 #include "text/c_name.h"
 
+enum { INT_BITS = 32, LONG_BITS = 64 };
+
 struct c_file {
     const loom_kernel *kernel;
     enum loom_target target;
     unsigned flags;
+    int width; /* the bits within which the integer arguments are taken to lie */
     struct openmp_state openmp;
     bool *is_used; /* for each argument: by a body that runs, or by a size */
     bool calls[N_MATH_FUNCTIONS];
@@ -84,6 +89,57 @@ static loom_printer *print_loop(loom_printer *p, loom_ast_print_options *options
     return p;
 }
 
+static void put_undef(loom_printer *p, const char *macro)
+{
+    put_text(p, "#undef ");
+    put_text(p, macro);
+    put_char(p, '\n');
+}
+
+static void put_include(loom_printer *p, const struct signature *signature)
+{
+    put_text(p, "#include <stdint.h>\n");
+    for (size_t i = 0; i < signature->n; i++) {
+        const char *name = signature->arguments[i].id->name;
+        const char *suffix = strrchr(name, '_');
+        if (suffix &&
+            (!strcmp(suffix, "_MAX") || !strcmp(suffix, "_MIN") || !strcmp(suffix, "_WIDTH")))
+            put_undef(p, name);
+    }
+}
+
+static bool is_long_scalar(const struct argument *argument)
+{
+    return argument->rank == 0 && argument->type == TYPE_LONG;
+}
+
+static bool needs_check(const struct c_file *file, const loom_ast_node *root, size_t position)
+{
+    const struct argument *argument = &file->kernel->signature.arguments[position];
+    return is_long_scalar(argument) && file->width < LONG_BITS && nest_mentions(root, argument->id);
+}
+
+/* No name from the file is printed as one that starts with loom_ and has _lo further on. */
+static void put_check_name(loom_printer *p, const loom_id *inner)
+{
+    put_text(p, "loom_");
+    put_text(p, inner->name);
+    put_text(p, "_check");
+}
+
+static void put_check_function(loom_printer *p, const struct c_file *file, const loom_id *inner)
+{
+    const int64_t limit = INT64_C(1) << (file->width - 1);
+    put_text(
+        p, "void abort(void);\n\n// Beyond these limits, the loops might overflow.\nstatic void ");
+    put_check_name(p, inner);
+    put_text(p, "(int64_t value)\n{\n  if (value < ");
+    put_int(p, -limit);
+    put_text(p, " || value >= ");
+    put_int(p, limit);
+    put_text(p, ")\n    abort();\n}\n");
+}
+
 static void put_math_declarations(loom_printer *p, const struct c_file *file)
 {
     for (size_t i = 0; i < N_MATH_FUNCTIONS; i++) {
@@ -103,8 +159,9 @@ static void put_math_declarations(loom_printer *p, const struct c_file *file)
 
 static void put_declaration(loom_printer *p, const struct argument *argument)
 {
+    const bool is_widened = argument->rank == 0 && type_is_integer(argument->type);
     put_text(p, argument->is_const ? "const " : "");
-    put_text(p, type_name(argument->type));
+    put_text(p, is_widened ? "int64_t" : type_name(argument->type));
     put_char(p, ' ');
     put_c_name(p, argument->id);
     put_text(p, argument->rank ? "[restrict]" : "");
@@ -115,10 +172,17 @@ static void put_declaration(loom_printer *p, const struct argument *argument)
     }
 }
 
-static void put_inner_head(loom_printer *p, const struct c_file *file, const loom_id *name)
+static void put_inner_head(loom_printer *p, const struct c_file *file, const loom_ast_node *root,
+                           const loom_id *name)
 {
     const struct signature *signature = &file->kernel->signature;
-    put_text(p, p->length ? "\nstatic void " : "static void ");
+    size_t first_checked = 0;
+    while (first_checked < signature->n && !needs_check(file, root, first_checked))
+        first_checked++;
+    if (first_checked < signature->n)
+        put_check_function(p, file, name);
+    /* Once it is inlined, GCC takes the loops for cold code, which costs up to a fifth. */
+    put_text(p, "\n#ifdef __GNUC__\n__attribute__((noinline))\n#endif\nstatic void ");
     put_text(p, name->name);
     put_text(p, signature->n ? "(" : "(void");
     for (size_t i = 0; i < signature->n; i++) {
@@ -131,6 +195,12 @@ static void put_inner_head(loom_printer *p, const struct c_file *file, const loo
             put_text(p, "  (void)");
             put_c_name(p, signature->arguments[i].id);
             put_text(p, ";\n");
+        } else if (needs_check(file, root, i)) {
+            put_text(p, "  ");
+            put_check_name(p, name);
+            put_char(p, '(');
+            put_c_name(p, signature->arguments[i].id);
+            put_text(p, ");\n");
         }
 }
 
@@ -139,11 +209,8 @@ static void put_outer_function(loom_printer *p, const struct signature *signatur
 {
     for (int op = 0; op < N_OPERATORS; op++) {
         const char *macro = c_spelling(p, (enum loom_ast_expr_op_type)op);
-        if (strcmp(macro, signature->name->name) == 0) {
-            put_text(p, "#undef ");
-            put_text(p, macro);
-            put_char(p, '\n');
-        }
+        if (strcmp(macro, signature->name->name) == 0)
+            put_undef(p, macro);
     }
     put_text(p, signature->text);
     put_text(p, "\n{\n  ");
@@ -195,19 +262,47 @@ static void *write_file(loom_ctx *ctx, const void *request)
     const loom_id *inner = inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 
-    loom_printer *p = loom_ast_node_print_macros(root, loom_printer_to_str(ctx));
+    loom_printer *p = loom_printer_to_str(ctx);
+    if (p)
+        put_include(p, &file.kernel->signature);
+    p = loom_ast_node_print_macros(root, p);
     if (!p)
         return NULL;
+    /* That spares compilers the conversions, and OpenMP counts iterations in the iterator's type.
+     */
+    p->ranges.is_all_wide = true;
     put_math_declarations(p, &file);
-    put_inner_head(p, &file, inner);
+    put_inner_head(p, &file, root, inner);
     p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");
     if (p)
         put_outer_function(p, &file.kernel->signature, inner);
     return printer_into_text(printer_finish(p));
 }
 
+/* Gives up some of the range of long arguments if that is what it takes to rule out overflow. */
+static char *write_widest(loom_ctx *ctx, struct c_file file)
+{
+    for (bool has_failed = false;; has_failed = true) {
+        loom_options_set_ast_parameter_width(ctx, file.width);
+        char *text = handle_call(ctx, write_file, &file);
+        if (text && has_failed)
+            loom_ctx_reset_error(ctx);
+        file.width -= file.width == LONG_BITS ? 2 : 7;
+        if (text || ctx->error != loom_error_overflow || file.width <= INT_BITS)
+            return text;
+    }
+}
+
 char *loom_kernel_to_source(loom_kernel *kernel, enum loom_target target, unsigned flags)
 {
-    const struct c_file request = {.kernel = kernel, .target = target, .flags = flags};
-    return handle_call(loom_kernel_get_ctx(kernel), write_file, &request);
+    if (!kernel)
+        return NULL;
+    struct c_file file = {.kernel = kernel, .target = target, .flags = flags, .width = INT_BITS};
+    for (size_t i = 0; i < kernel->signature.n; i++)
+        if (is_long_scalar(&kernel->signature.arguments[i]))
+            file.width = LONG_BITS;
+    const int former_width = loom_options_get_ast_parameter_width(kernel->ctx);
+    char *text = write_widest(kernel->ctx, file);
+    loom_options_set_ast_parameter_width(kernel->ctx, former_width);
+    return text;
 }

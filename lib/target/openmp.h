@@ -7,7 +7,7 @@
 
 /* What the directives around a loop have done. All zero outside any loop. */
 struct openmp_state {
-    bool in_team;
+    bool in_loop, in_team;
     size_t collapsed; /* how many loops, from this one on, belong to a directive further out */
 };
 

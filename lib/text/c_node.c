@@ -100,7 +100,8 @@ static void put_body(struct walk *walk, loom_ast_node *body, bool braces)
 static void put_declaration(loom_printer *p, const loom_ast_node *loop,
                             const struct measured_loop *header)
 {
-    const bool is_wide = p->ranges.purpose == FOR_C && !interval_fits(header->range, NARROW_BITS);
+    const bool is_wide = p->ranges.purpose == FOR_C &&
+                         (p->ranges.is_all_wide || !interval_fits(header->range, NARROW_BITS));
     put_text(p, is_wide ? "int64_t" : loom_options_get_ast_iterator_type(p->ctx));
     put_char(p, ' ');
     put_c_name(p, loop->iterator->id);

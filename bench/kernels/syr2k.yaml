@@ -1,0 +1,12 @@
+# The lower triangle of C += A' B + B' A
+# sizes: n=700 m=300
+function: void syr2k(int n, int m, double C[n][n], const double A[m][n], const double B[m][n])
+statements:
+  S[i, j, k]: C[i][j] += A[k][i] * B[k][j] + B[k][i] * A[k][j];
+schedule:
+  domain: "[n, m] -> { S[i, j, k] : 0 <= j <= i < n and 0 <= k < m }"
+  child:
+    schedule: "{ S[i, j, k] -> [floor(i/32), floor(j/32), floor(k/32)] }"
+    child:
+      schedule: "{ S[i, j, k] -> [i, k, j] }"
+      permutable: 1
