@@ -110,6 +110,12 @@ TEST(divisions_cannot_multiply_the_work)
                  "1024 divisions");
 }
 
+TEST(unrolling_cannot_multiply_the_work)
+{
+    expect_limit("{ S[i, j, k] -> [i, j, k] : 0 <= i, j, k < @ } { [i, j, k] -> unroll[x] }",
+                 LIMIT_UNROLL, "262144");
+}
+
 TEST(an_endless_sum_is_refused)
 {
     expect_limit("[`p@, `n] -> { S[`p@ + `n] -> [] }", LIMIT_PARAMETERS - 1, "2048");

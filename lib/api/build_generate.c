@@ -5,8 +5,11 @@
 
 static struct job job_of(loom_ctx *ctx, const loom_ast_build *build, struct place place)
 {
+    size_t *n_copies = SCRATCH(ctx, size_t, 1);
+    *n_copies = 0;
     return (struct job){.first_depth = build->depth,
                         .has_custom_leaves = build->hooks.create_leaf != NULL,
+                        .n_copies = n_copies,
                         .place = place,
                         .options = build->options && build->options->n > 0 ? build->options : NULL,
                         .outer = scope_iterators(ctx, &build->scope),

@@ -12,6 +12,7 @@ enum {
     LIMIT_TREE_DEPTH = 512,      /* nodes from the root of a schedule tree to a leaf */
     LIMIT_LOOP_DEPTH = 256,      /* schedule dimensions, with those added for unordered instances */
     LIMIT_UNROLL = 65536,        /* copies of the body of one loop */
+    LIMIT_COPIES = 1 << 18,      /* iterations of all the unrolled loops of one generation */
     LIMIT_AST_DEPTH = 2048,      /* nesting of an expression, and of nodes */
     LIMIT_BODY_DEPTH = 1024,     /* operators above one operand of a kernel's expression */
     LIMIT_SUBSCRIPT_CASES = 256, /* affine pieces of one subscript */

@@ -8,6 +8,7 @@
 struct job {
     size_t first_depth; /* the dimensions before it belong to an enclosing generation */
     bool has_custom_leaves;
+    size_t *n_copies;   /* the iterations unrolled so far */
     struct place place; /* of the schedule */
     /* The map form: the options, and the enclosing iterators that they may refer to. */
     const struct relation *options;

@@ -52,6 +52,15 @@ static struct slicing choose_slicing(loom_ctx *ctx, const struct site *site,
     return best;
 }
 
+static _Noreturn void fail_limit(loom_ctx *ctx, const struct site *site, instance_list list,
+                                 const char *subject, int limit)
+{
+    char problem[128];
+    (void)snprintf(problem, sizeof problem,
+                   "cannot be unrolled: %s more than the limit of %d iterations", subject, limit);
+    site_fail(ctx, site, loom_error_limit, list.at[0].statement, problem);
+}
+
 /* Slices the shadows, which lie in region. False if no bound suits them all. */
 static bool slice(loom_ctx *ctx, const struct site *site, instance_list list,
                   const struct set *shadows, const struct conj *region, portion_list *portions)
@@ -78,13 +87,10 @@ static bool slice(loom_ctx *ctx, const struct site *site, instance_list list,
             k = num_add(ctx, k, num_floor_div(ctx, gap, stride.step));
             here = aff_shift(ctx, here, -gap);
         }
-        if (++count > LIMIT_UNROLL || (is_long && points->n == 1)) {
-            char problem[96];
-            (void)snprintf(problem, sizeof problem,
-                           "cannot be unrolled: it has more than the limit of %d iterations",
-                           LIMIT_UNROLL);
-            site_fail(ctx, site, loom_error_limit, list.at[0].statement, problem);
-        }
+        if (++count > LIMIT_UNROLL || (is_long && points->n == 1))
+            fail_limit(ctx, site, list, "it has", LIMIT_UNROLL);
+        if (++*site->job->n_copies > LIMIT_COPIES)
+            fail_limit(ctx, site, list, "all unrolled loops together have", LIMIT_COPIES);
         LIST_PUSH(ctx, *portions, {list, conj_add(ctx, region, con_eq(here)), false});
     }
     return true;

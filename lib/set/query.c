@@ -220,8 +220,10 @@ static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
     struct selection selection = select_all(ctx, context, n_context, question, n_question);
     if (ctx->shortcuts & SHORTCUT_PRUNE) {
         drop_satisfiable(&selection, 0);
-        if (selection.n == selection.n_context)
-            selection.n = selection.n_context = 0;
+        if (selection.n == selection.n_context) {
+            arena_release(&ctx->scratch, mark);
+            return false;
+        }
         drop_unconnected(&selection, 0);
         drop_distant(ctx, &selection, 0);
     }
@@ -274,6 +276,7 @@ bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con c
 {
     if (con.aff.form->n == 0 && con.aff.constant >= 0)
         return true;
+    ctx_spend(ctx, n / 32);
     uint64_t support = 0;
     for (size_t i = 0; i < n; i++) {
         if (plainly_implies(context[i], con))
