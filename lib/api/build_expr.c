@@ -3,7 +3,8 @@
 #include "gen/condition.h"
 #include "gen/piecewise.h"
 
-static loom_ast_expr *finish(loom_ctx *ctx, const struct build_args *args, const struct draft *draft)
+static loom_ast_expr *finish(loom_ctx *ctx, const struct build_args *args,
+                             const struct draft *draft)
 {
     return draft_finish(ctx, args->build->scope.known, draft);
 }
@@ -88,8 +89,9 @@ static void *write_access(loom_ctx *ctx, const void *data)
 static void *write_call(loom_ctx *ctx, const void *data)
 {
     const struct mapping *mapping = ((const struct build_args *)data)->input;
-    return finish(ctx, data, apply(ctx, loom_ast_expr_op_call, name_of(ctx, mapping->out),
-                                   write_outputs(ctx, data), tuple_size(mapping->out)));
+    return finish(ctx, data,
+                  apply(ctx, loom_ast_expr_op_call, name_of(ctx, mapping->out),
+                        write_outputs(ctx, data), tuple_size(mapping->out)));
 }
 
 static loom_ast_expr *from_function(const loom_ast_build *build, loom_pw_aff *function,

@@ -48,12 +48,12 @@ struct loom_ctx {
     struct arena store;
     /* Released, at the latest, when the innermost boundary is left. */
     struct arena scratch;
-    struct pool *pool;             /* in store; see set/pool.h */
-    struct big_table *bigs;        /* in store; see num/num.h */
-    struct registry *registry;     /* in store; see schedule/relation.c */
-    struct id_table *ids;          /* see base/id.h */
-    struct deferred *store_owned;  /* released with store */
-    size_t handles;                /* public objects that point into store */
+    struct pool *pool;            /* in store; see set/pool.h */
+    struct big_table *bigs;       /* in store; see num/num.h */
+    struct registry *registry;    /* in store; see schedule/relation.c */
+    struct id_table *ids;         /* see base/id.h */
+    struct deferred *store_owned; /* released with store */
+    size_t handles;               /* public objects that point into store */
     struct boundary *boundary;
 
     uint64_t steps, max_steps;

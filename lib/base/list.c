@@ -92,7 +92,7 @@ struct list *list_replace(struct list *list, int first, int n, const struct elem
 struct list *list_concat(struct list *a, struct list *b)
 {
     a = b ? list_own(a, b->n) : list_free(a);
-    for (size_t i = 0; a && i < b->n; i++)
+    for (size_t i = 0; a && b && i < b->n; i++)
         a->at[a->n++] = b->type->copy(b->at[i]);
     list_free(b);
     return a;
