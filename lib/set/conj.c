@@ -214,11 +214,25 @@ static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struc
     return count;
 }
 
+/* The usual run of parallel constraints: two bounds with room between them. */
+static bool is_plain_range(const struct con *cons, size_t n)
+{
+    const struct form *form = cons[0].aff.form;
+    return n >= 2 && cons[1].aff.form == form->negated && form->n > 0 &&
+           (n == 2 || cons[2].aff.form != form->negated) && cons[0].modulus == CON_GE &&
+           cons[1].modulus == CON_GE && num_less(-cons[0].aff.constant, cons[1].aff.constant);
+}
+
 static const struct conj *from_sorted(loom_ctx *ctx, struct con *cons, size_t n)
 {
     size_t kept = 0;
     for (size_t i = 0; i < n;) {
         const struct form *form = cons[i].aff.form;
+        if (is_plain_range(cons + i, n - i)) {
+            cons[kept++] = cons[i++];
+            cons[kept++] = cons[i++];
+            continue;
+        }
         size_t end = i + 1;
         while (end < n && (cons[end].aff.form == form || cons[end].aff.form == form->negated))
             end++;

@@ -35,6 +35,44 @@ const struct var *form_find_floor(const struct form *form, uint32_t level)
     return NULL;
 }
 
+/* Both of these move rest by a multiple of the divisor into [0, divisor), if it always fits. */
+static bool fits_stated_block(loom_ctx *ctx, const struct conj *facts, num divisor, struct aff *rest)
+{
+    for (size_t i = facts->n; i-- > 0 && facts->cons[i].aff.form->level >= rest->form->level;) {
+        const struct con lower = facts->cons[i];
+        if (lower.aff.form != rest->form || lower.modulus != CON_GE)
+            continue;
+        const num low = num_sub(ctx, rest->constant, lower.aff.constant);
+        const struct aff moved = aff_shift(ctx, *rest, num_sub(ctx, num_mod(ctx, low, divisor), low));
+        if (!conj_states(facts, con_ge(aff_shift(ctx, aff_neg(moved), num_add(ctx, divisor, -1)))))
+            return false;
+        *rest = moved;
+        return true;
+    }
+    return false;
+}
+
+static bool fits_block(loom_ctx *ctx, const struct var *floor, const struct conj *facts, num divisor,
+                       struct aff *rest)
+{
+    num block = 0;
+    if (conj_lower_bound(ctx, facts, aff_floor(ctx, *rest, divisor), &block) != EXTENT_FINITE)
+        return false;
+    /* The rational bound may be one short, if the floor is constrained itself. */
+    for (int tries = conj_involves(facts, floor) ? 2 : 1; tries > 0; tries--) {
+        const struct aff moved = aff_shift(ctx, *rest, -num_mul(ctx, block, divisor));
+        const struct con beyond = con_normalize(ctx, con_ge(aff_shift(ctx, moved, -divisor)));
+        if (conj_excludes_con(ctx, facts, beyond)) {
+            *rest = moved;
+            return true;
+        }
+        if (tries == 1 || !conj_implies(ctx, facts, beyond))
+            return false;
+        block = num_add(ctx, block, 1);
+    }
+    return false;
+}
+
 /*
  * If the numerator is part plus a multiple of the divisor, and part stays between two such
  * multiples, then the floor is an exact quotient.
@@ -56,18 +94,8 @@ static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct fo
         if (!lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant))
             return false;
     }
-    num block = 0;
-    if (conj_lower_bound(ctx, facts, aff_floor(ctx, rest, divisor), &block) != EXTENT_FINITE)
+    if (!fits_stated_block(ctx, facts, divisor, &rest) && !fits_block(ctx, floor, facts, divisor, &rest))
         return false;
-    rest = aff_shift(ctx, rest, -num_mul(ctx, block, divisor));
-    const struct aff next = aff_shift(ctx, rest, -divisor);
-    if (!conj_excludes_con(ctx, facts, con_normalize(ctx, con_ge(next)))) {
-        /* The rational bound may have been one short, if the floor is constrained itself. */
-        if (!conj_involves(facts, floor) || !conj_implies(ctx, facts, con_normalize(ctx, con_ge(next))) ||
-            !conj_excludes_con(ctx, facts, con_normalize(ctx, con_ge(aff_shift(ctx, next, -divisor)))))
-            return false;
-        rest = next;
-    }
     *value = aff_floor(ctx, aff_sub(ctx, numerator, rest), divisor);
     return true;
 }
@@ -77,12 +105,13 @@ static bool resolve_two_valued(loom_ctx *ctx, const struct var *floor, const str
                                struct aff *value)
 {
     const struct aff numerator = floor->numerator;
-    num low = 0;
-    if (numerator.form->n > 1 || conj_lower_bound(ctx, facts, numerator, &low) != EXTENT_FINITE)
+    struct aff rise = {0};
+    for (size_t i = 0; i < facts->n && !rise.form; i++)
+        if (facts->cons[i].aff.form == numerator.form && facts->cons[i].modulus == CON_GE)
+            rise = facts->cons[i].aff;
+    if (!rise.form || !conj_states(facts, con_ge(aff_shift(ctx, aff_neg(rise), 1))))
         return false;
-    const struct aff rise = aff_shift(ctx, numerator, -low);
-    if (!conj_implies(ctx, facts, con_normalize(ctx, con_ge(aff_shift(ctx, aff_neg(rise), 1)))))
-        return false;
+    const num low = num_sub(ctx, numerator.constant, rise.constant);
     const num first = num_floor_div(ctx, low, floor->divisor);
     const num second = num_floor_div(ctx, num_add(ctx, low, 1), floor->divisor);
     *value = aff_shift(ctx, aff_scale(ctx, rise, num_sub(ctx, second, first)), first);
