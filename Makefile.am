@@ -28,6 +28,7 @@ include lib/target/local.am
 include lib/local.am
 include tools/local.am
 include bench/local.am
+include dropin/local.am
 include test/fuzz/local.am
 if UNIT_TESTS
 include test/local.am

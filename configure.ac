@@ -42,10 +42,10 @@ AC_CHECK_LIB([gmp], [__gmpz_roinit_n], [AC_SUBST([GMP_LIBS], [-lgmp])],
 PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [AC_MSG_ERROR([libyaml is missing (Debian: libyaml-dev)])])
 LT_LIB_M
 
-dnl Only tests and benchmarks use Check and isl.
+dnl Only tests use Check, and only they, the benchmarks and the drop-in use isl.
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AC_ARG_WITH([isl],
-  [AS_HELP_STRING([--with-isl=PREFIX], [the isl that tests and benchmarks compare with])],
+  [AS_HELP_STRING([--with-isl=PREFIX], [the isl for libpolyloom-isl.so, the tests and the benchmarks])],
   [], [with_isl=auto])
 AS_CASE([$with_isl],
   [no], [have_isl=no],
