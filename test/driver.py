@@ -55,6 +55,22 @@ class Driver(unittest.TestCase):
         self.assertEqual(self.output(self.file("a b.in", LINE)), LINE_CODE)
         self.assertEqual(self.output("--iterator-type=long", text=LINE), LINE_CODE.replace("int", "long"))
 
+    def test_types_follow_the_parameters(self):
+        closed = LINE.replace("< n", "<= n")
+        self.assertIn("for (int64_t c0", self.output(text=closed))
+        self.assertIn("for (int c0", self.output("--parameter-width=31", text=closed))
+        self.refused("'c0' may not fit 64 bits.*context: n <= ", "--parameter-width=64", text=closed)
+        self.refused("2 to 64", "--parameter-width=65", text=closed, status=2)
+        window = "[n] -> { S[i] -> [i] : n <= i <= n + 1 }"
+        for n in (2**31 - 1, 2**40, -2**62):
+            self.assertEqual(self.instances(f"-pn={n}", text=window), [f"S({n})", f"S({n + 1})"])
+
+    def test_full_tiles_can_be_isolated(self):
+        matmul = EXAMPLES / "matmul.st"
+        self.assertNotEqual(self.output("--isolate-full-tiles", matmul), self.output(matmul))
+        self.assertTrue(self.instances("--isolate-full-tiles", "-pn=34", matmul) == self.instances("-pn=34", matmul))
+        self.refused("needs a schedule tree", "--isolate-full-tiles", text=LINE)
+
     def test_output_is_a_list_of_statements(self):
         self.assertEqual(self.output(text="{ A[] -> [0]; B[] -> [1] }"), "A();\nB();\n")
         self.assertEqual(self.output(text="{ A[i] -> [i] : 0 < i < 1 }"), "")
@@ -149,7 +165,7 @@ class Driver(unittest.TestCase):
 
     def test_an_endless_loop_earns_a_warning(self):
         done = self.call(text="{ S[i] -> [i] : i >= 0 }")
-        self.assertEqual((done.returncode, done.stdout), (0, "for (int c0 = 0; 1; c0 += 1)\n  S(c0);\n"))
+        self.assertEqual((done.returncode, done.stdout), (0, "for (int64_t c0 = 0; 1; c0 += 1)\n  S(c0);\n"))
         self.assertRegex(done.stderr, "warning: the loop over c0 has no upper bound")
 
     def test_budgets(self):

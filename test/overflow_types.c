@@ -167,6 +167,18 @@ TEST(clients_can_ask_for_ranges)
     ast_ctx_close();
 }
 
+TEST(an_expression_outside_its_loops_does_not_rely_on_their_types)
+{
+    loom_options_set_ast_parameter_width(ast_ctx(), 64);
+    loom_ast_node *ast =
+        generated("{ S[i] -> [floor(i / 1000), i mod 1000] : 0 <= i < 5000000000 } { : } {}");
+    loom_ast_expr *argument = NULL;
+    loom_ast_node_foreach_descendant_top_down(ast, keep_argument, (void *)&argument);
+    expect_expr(argument, "1000 * (int64_t)c0 + c1");
+    loom_ast_node_free(ast);
+    ast_ctx_close();
+}
+
 TEST(the_advised_context_helps)
 {
     static const char map[] = "[n, m, k] -> { S[i] -> [i] : k <= i <= 9000000000000n + m }";

@@ -20,6 +20,7 @@ struct loom_ast_expr {
     enum loom_ast_expr_op_type op; /* loom_ast_expr_op_error unless type is loom_ast_expr_op */
     unsigned n_args, depth;
     bool has_range;
+    bool is_iterator;      /* an id that a loop declares, perhaps outside what is printed */
     struct interval range; /* what is known of the value from outside the expression */
     loom_val *big;         /* an integer that does not fit small, else NULL */
     union {
@@ -36,9 +37,11 @@ loom_ast_expr *expr_start(loom_ctx *ctx, enum loom_ast_expr_op_type op, size_t n
 loom_ast_expr *expr_finish(loom_ast_expr *expr);
 
 /* Only for an expression that has just been made, or NULL. Returns it. */
-static inline loom_ast_expr *expr_set_range(loom_ast_expr *expr, const struct interval *range)
+static inline loom_ast_expr *expr_set_range(loom_ast_expr *expr, const struct interval *range,
+                                            bool is_iterator)
 {
     if (expr) {
+        expr->is_iterator = is_iterator;
         expr->has_range = true;
         expr->range = *range;
     }

@@ -200,7 +200,7 @@ loom_ast_node *node_for_set_facts(loom_ast_node *node, loom_ast_expr_list *lower
 loom_ast_node *node_for_set_range(loom_ast_node *node, struct interval range)
 {
     if (node)
-        expr_set_range(node->iterator, &range);
+        expr_set_range(node->iterator, &range, true);
     return node;
 }
 

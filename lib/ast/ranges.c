@@ -28,7 +28,8 @@ OUT_OF_LINE static void measure_leaf(struct ranges *r, const loom_ast_expr *expr
         return;
     const struct variable *variable = &r->variables.at[note->variable];
     note->range = variable->range;
-    note->is_wide = variable->is_wide || r->is_all_wide;
+    note->is_wide =
+        (variable->is_wide && (variable->is_iterator || !expr->is_iterator)) || r->is_all_wide;
     if (!variable->is_iterator)
         check_excess(r, expr, note->range);
 }

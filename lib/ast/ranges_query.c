@@ -66,14 +66,15 @@ static loom_ast_expr *copy_measured(const struct ranges *r, loom_ast_expr *expr,
         return NULL;
     const struct note *note = &r->notes.at[index];
     if (expr->type == loom_ast_expr_id && !note->is_opaque)
-        return expr_set_range(loom_ast_expr_from_id(loom_id_copy(expr->id)), &note->range);
+        return expr_set_range(loom_ast_expr_from_id(loom_id_copy(expr->id)), &note->range,
+                              expr->is_iterator || r->variables.at[note->variable].is_iterator);
     if (expr->type != loom_ast_expr_op)
         return loom_ast_expr_copy(expr);
     loom_ast_expr *copy = expr_start(expr->ctx, expr->op, expr->n_args);
     index++;
     for (unsigned i = 0; copy && i < expr->n_args; i++, index = r->notes.at[index].end)
         copy->args[i] = copy_measured(r, expr->args[i], index);
-    return expr_finish(note->is_opaque ? copy : expr_set_range(copy, &note->range));
+    return expr_finish(note->is_opaque ? copy : expr_set_range(copy, &note->range, false));
 }
 
 /* Both leave r at the place of the first child. */
@@ -84,7 +85,7 @@ __attribute__((noinline)) static loom_ast_node *attach_to_loop(struct ranges *r,
     ranges_enter_loop(r, node, &header);
     loom_ast_expr *iterator = loom_ast_expr_from_id(loom_id_copy(node->iterator->id));
     return node_set_exprs(node, copy_measured(r, node->expr, header.cond.note),
-                          expr_set_range(iterator, &header.range),
+                          expr_set_range(iterator, &header.range, true),
                           copy_measured(r, node->init, header.init.note),
                           copy_measured(r, node->inc, header.inc.note));
 }

@@ -9,7 +9,7 @@ enum { N_PASSES = 3 };
 struct known {
     loom_id *id;
     struct interval stated; /* holds whatever the type */
-    struct interval type;
+    struct interval type;   /* unbounded for an iterator */
     const struct known *next;
 };
 
@@ -230,5 +230,5 @@ loom_ast_expr *known_id(const struct known *known, loom_id *id)
     if (!known)
         return expr;
     const struct interval range = values_of(*known);
-    return expr_set_range(expr, &range);
+    return expr_set_range(expr, &range, interval_within(INTERVAL_ALL, known->type));
 }

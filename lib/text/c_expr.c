@@ -220,10 +220,10 @@ void put_measured(loom_printer *p, struct measured value)
     put_subexpr(p, value.expr);
 }
 
-struct measured put_c_part(loom_printer *p, loom_ast_node *root, const loom_ast_expr *expr)
+struct measured put_c_part(loom_printer *p, const loom_ast_expr *expr)
 {
     const struct measured value = ranges_measure(&p->ranges, expr);
-    if (c_accepts(p, root, expr))
+    if (c_accepts(p, expr))
         put_measured(p, value);
     return value;
 }
@@ -242,6 +242,7 @@ void c_close(loom_printer *p, struct ranges_mark mark)
         ranges_restore(&p->ranges, mark);
     } else if (p) {
         p->open_calls = 0;
+        p->root = loom_ast_node_free(p->root);
         ranges_forget_parameters(&p->ranges);
     }
 }
@@ -249,7 +250,7 @@ void c_close(loom_printer *p, struct ranges_mark mark)
 void put_c_expr(loom_printer *p, const loom_ast_expr *expr)
 {
     const struct ranges_mark mark = c_open(p);
-    put_c_part(p, NULL, expr);
+    put_c_part(p, expr);
     c_close(p, mark);
 }
 

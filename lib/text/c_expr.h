@@ -10,8 +10,8 @@ void c_close(loom_printer *p, struct ranges_mark mark);
 
 /* c_accepts must have passed since the measuring. */
 void put_measured(loom_printer *p, struct measured value);
-/* Measures, checks and prints. root is the tree that holds expr, or NULL. */
-struct measured put_c_part(loom_printer *p, loom_ast_node *root, const loom_ast_expr *expr);
+/* Measures, checks and prints. */
+struct measured put_c_part(loom_printer *p, const loom_ast_expr *expr);
 /* The same for an expression on its own, with no need for c_open. */
 void put_c_expr(loom_printer *p, const loom_ast_expr *expr);
 /* Without any check or cast. */

@@ -10,7 +10,6 @@ enum { INDENT = 2 };
 struct walk {
     loom_printer *p; /* a hook may put another printer in its place, or NULL */
     loom_ast_print_options *options;
-    loom_ast_node *root;
     struct ranges_mark outside;
 };
 
@@ -126,15 +125,14 @@ static void put_increment(loom_printer *p, const loom_id *iterator,
 }
 
 /* Goes into the loop. Out of line, which keeps the frames of the recursion small. */
-__attribute__((noinline)) static void put_header(const struct walk *walk, const loom_ast_node *loop)
+__attribute__((noinline)) static void put_header(loom_printer *p, const loom_ast_node *loop)
 {
-    loom_printer *p = walk->p;
     struct measured_loop header;
     ranges_enter_loop(&p->ranges, loop, &header);
     const loom_ast_expr *part = p->ranges.excess == loop->iterator        ? loop->iterator
                                 : header.is_init_excessive || !loop->expr ? loop->init
                                                                           : loop->expr;
-    if (!c_accepts(p, walk->root, part))
+    if (!c_accepts(p, part))
         return;
     put_line_start(p, node_is_degenerate(loop) ? "" : "for (");
     put_declaration(p, loop, &header);
@@ -168,7 +166,7 @@ static void put_degenerate(struct walk *walk, loom_ast_node *first, enum site si
     }
     loom_ast_node *node = first;
     do {
-        put_header(walk, node);
+        put_header(walk->p, node);
         node = node->children[0];
     } while (node_is_degenerate(node) && !has_loop_hook(walk) && !redeclares(first, node));
     put_node(walk, node, SITE_LIST);
@@ -182,7 +180,7 @@ static void put_loop(struct walk *walk, loom_ast_node *node, enum site site)
         put_degenerate(walk, node, site);
         return;
     }
-    put_header(walk, node);
+    put_header(walk->p, node);
     put_body(walk, node->children[0], needs_braces(walk->p, node->children[0]));
 }
 
@@ -195,7 +193,7 @@ static void put_if(struct walk *walk, loom_ast_node *node)
     while (node->type == loom_ast_node_if) {
         const loom_printer *first = walk->p;
         put_text(walk->p, "if (");
-        const struct measured condition = put_c_part(walk->p, walk->root, node->expr);
+        const struct measured condition = put_c_part(walk->p, node->expr);
         const struct ranges_mark undecided = ranges_mark(&walk->p->ranges);
         ranges_assume(&walk->p->ranges, condition, true);
         put_char(walk->p, ')');
@@ -253,7 +251,7 @@ static void put_node(struct walk *walk, loom_ast_node *node, enum site site)
         call_hook(walk, walk->options->statement, node);
     } else {
         put_indent(p);
-        put_c_part(p, walk->root, node->expr);
+        put_c_part(p, node->expr);
         put_text(p, ";\n");
     }
     if (walk->p)
@@ -269,7 +267,9 @@ loom_printer *loom_printer_print_ast_node(loom_printer *p, loom_ast_node *node)
 static struct walk start(loom_ast_node *root, loom_printer *p, loom_ast_print_options *options)
 {
     p = root && options ? p : loom_printer_free(p);
-    return (struct walk){p, options, root, p ? c_open(p) : (struct ranges_mark){0}};
+    if (p && !p->root)
+        p->root = loom_ast_node_copy(root);
+    return (struct walk){p, options, p ? c_open(p) : (struct ranges_mark){0}};
 }
 
 static loom_printer *finish(const struct walk *walk)

@@ -8,7 +8,9 @@ enum { MAX_NAMED = 16, MAX_SHOWN = 300 };
 static bool fits(struct ranges *r, loom_ast_node *code)
 {
     r->excess = NULL;
-    loom_ast_node_free(ranges_attach(r, loom_ast_node_copy(code)));
+    loom_ast_node *attached = ranges_attach(r, loom_ast_node_copy(code));
+    r->failed |= code && !attached;
+    loom_ast_node_free(attached);
     return !r->excess;
 }
 
@@ -66,10 +68,17 @@ static size_t put_parameters(loom_printer *text, const struct ranges *r, bool wi
     return n;
 }
 
-static void put_advice(loom_printer *text, loom_ast_node *code, const loom_ast_expr *part)
+static void put_advice(loom_printer *text, loom_ast_node *root, const loom_ast_expr *part)
 {
     struct ranges r = {.ctx = text->ctx, .purpose = FOR_C};
-    fits(&r, code);
+    loom_ast_node *code = loom_ast_node_copy(root);
+    /* A hook may print what is not in the tree. */
+    if (fits(&r, code)) {
+        loom_ast_node_free(code);
+        ranges_forget_parameters(&r);
+        code = loom_ast_node_user_from_expr(loom_ast_expr_copy((loom_ast_expr *)part));
+        fits(&r, code);
+    }
     size_t n_parameters = 0;
     for (size_t i = 0; i < r.variables.n; i++)
         n_parameters += r.variables.at[i].id != NULL;
@@ -83,7 +92,8 @@ static void put_advice(loom_printer *text, loom_ast_node *code, const loom_ast_e
     } else {
         put_text(text, "; no bound in the context would help");
     }
-    text->failed |= r.failed;
+    text->failed |= r.failed || !code;
+    loom_ast_node_free(code);
     ranges_free(&r);
 }
 
@@ -111,16 +121,10 @@ static void explain_excess(loom_printer *text, const struct ranges *r, loom_ast_
         put_quoted(text, part);
     }
     put_text(text, is_constant ? " does not fit 64 bits" : " may not fit 64 bits");
-    loom_ast_node *code =
-        root ? loom_ast_node_copy(root)
-             : loom_ast_node_user_from_expr(loom_ast_expr_copy((loom_ast_expr *)part));
-    text->failed |= !code;
-    if (code)
-        put_advice(text, code, part);
-    loom_ast_node_free(code);
+    put_advice(text, root, part);
 }
 
-void c_refuse(loom_printer *p, loom_ast_node *root, const loom_ast_expr *part)
+void c_refuse(loom_printer *p, const loom_ast_expr *part)
 {
     const struct ranges *r = &p->ranges;
     if (!r->failed && r->confused) {
@@ -130,7 +134,7 @@ void c_refuse(loom_printer *p, loom_ast_node *root, const loom_ast_expr *part)
     } else if (!r->failed) {
         loom_printer *text = loom_printer_to_str(p->ctx);
         if (text)
-            explain_excess(text, r, root, part);
+            explain_excess(text, r, p->root, part);
         if (text && !text->failed)
             ctx_error(p->ctx, loom_error_overflow, "%.*s", (int)text->length, text->text);
         loom_printer_free(text);

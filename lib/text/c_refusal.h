@@ -4,16 +4,13 @@
 
 #include "text/printer.h"
 
-void c_refuse(loom_printer *p, loom_ast_node *root, const loom_ast_expr *part);
+void c_refuse(loom_printer *p, const loom_ast_expr *part);
 
-/*
- * Follows the measuring of part, and fails the printer if C would get it wrong. root is the tree
- * that holds it, or NULL.
- */
-static inline bool c_accepts(loom_printer *p, loom_ast_node *root, const loom_ast_expr *part)
+/* Follows the measuring of part, and fails the printer if C would get it wrong. */
+static inline bool c_accepts(loom_printer *p, const loom_ast_expr *part)
 {
     if (!p->failed && (p->ranges.failed || p->ranges.excess || p->ranges.confused))
-        c_refuse(p, root, part);
+        c_refuse(p, part);
     return !p->failed;
 }
 

@@ -34,6 +34,7 @@ loom_printer *loom_printer_free(loom_printer *p)
         return NULL;
     for (int op = 0; op < N_OPERATORS; op++)
         forget_name(p, op);
+    loom_ast_node_free(p->root);
     ranges_free(&p->ranges);
     ctx_mfree(p->ctx, p->text, p->capacity);
     ctx_mfree(p->ctx, p, sizeof *p);

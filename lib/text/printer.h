@@ -22,6 +22,7 @@ struct loom_printer {
     char *names[N_OPERATORS]; /* NULL for the usual spelling */
     struct ranges ranges;     /* at the place being printed, so that hooks have them too */
     size_t open_calls;        /* public calls that print code; hooks nest them */
+    loom_ast_node *root;      /* a reference to what the outermost of them prints; may be NULL */
     const struct note *note;  /* of the next subexpression; NULL if there are to be no casts */
 };
 
