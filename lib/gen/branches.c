@@ -15,7 +15,8 @@ static struct plan *with_guard(loom_ctx *ctx, struct plan *plan, const struct se
     return copy;
 }
 
-static bool are_disjoint(loom_ctx *ctx, const struct set *a, const struct set *b, struct facts facts)
+static bool are_disjoint(loom_ctx *ctx, const struct set *a, const struct set *b,
+                         struct facts facts)
 {
     for (size_t i = 0; i < a->n; i++)
         for (size_t j = 0; j < b->n; j++)
@@ -54,7 +55,8 @@ static void prepare(loom_ctx *ctx, plan_list plans, struct facts facts, plan_lis
             guard = set_disjoint(ctx, guard, facts.hull);
             for (size_t p = 0; p < guard->n; p++)
                 LIST_PUSH(ctx, *out, with_guard(ctx, plan, set_from_conj(ctx, guard->parts[p])));
-        } else if (guard->n > 0 && !(ctx->options.allow_or && join_twin(ctx, plan, guard, facts, out))) {
+        } else if (guard->n > 0 &&
+                   !(ctx->options.allow_or && join_twin(ctx, plan, guard, facts, out))) {
             LIST_PUSH(ctx, *out, with_guard(ctx, plan, guard));
         }
     }
@@ -73,7 +75,8 @@ static bool needs(loom_ctx *ctx, const struct plan *plan, struct facts facts, st
         const struct conj *part = plan->guard->parts[i];
         if (part->n == 0 ||
             (!conj_states(part, con) &&
-             !facts_imply(ctx, (struct facts){conj_intersect(ctx, facts.hull, part), facts.cases}, con)))
+             !facts_imply(ctx, (struct facts){conj_intersect(ctx, facts.hull, part), facts.cases},
+                          con)))
             return false;
     }
     return true;
@@ -87,7 +90,8 @@ static bool needs_all(loom_ctx *ctx, const struct plan *plan, struct facts facts
     if (set_is_plain_equal(plan->guard, condition))
         return true;
     if (condition->n > 1)
-        return condition->n <= 4 && set_subtract_in(ctx, plan->guard, condition, facts.hull)->n == 0;
+        return condition->n <= 4 &&
+               set_subtract_in(ctx, plan->guard, condition, facts.hull)->n == 0;
     for (size_t i = 0; i < condition->parts[0]->n; i++)
         if (!needs(ctx, plan, facts, condition->parts[0]->cons[i]))
             return false;

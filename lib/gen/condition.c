@@ -6,7 +6,8 @@
 /* In a long union, only this many parts are searched for a common factor. */
 enum { MAX_FACTOR_PARTS = 8 };
 
-static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *scope, struct con con)
+static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *scope,
+                                            struct con con)
 {
     const struct draft *modulus = draft_int(ctx, con.modulus);
     for (num sign = 1; con.aff.constant != 0 && ctx->options.prefer_pdiv && sign >= -1; sign -= 2) {
@@ -90,7 +91,9 @@ static bool has_constraint(const struct conj *conj, struct con con, size_t *posi
 static bool find_factor(const struct set *set, struct con *factor)
 {
     size_t most = 1;
-    for (size_t p = 0; p < set->n && (p < MAX_FACTOR_PARTS || set->n <= MAX_FACTOR_PARTS * MAX_FACTOR_PARTS); p++) {
+    for (size_t p = 0;
+         p < set->n && (p < MAX_FACTOR_PARTS || set->n <= MAX_FACTOR_PARTS * MAX_FACTOR_PARTS);
+         p++) {
         for (size_t i = 0; i < set->parts[p]->n; i++) {
             size_t count = 1;
             size_t position = 0;
@@ -113,7 +116,8 @@ static const struct draft *draft_any(loom_ctx *ctx, const struct scope *scope,
         return draft_conj(ctx, *scope, parts[0]);
     const size_t split = n <= 32 ? n - 1 : n / 2;
     const struct draft *left = draft_any(ctx, scope, parts, split);
-    return draft_binary(ctx, loom_ast_expr_op_or, left, draft_any(ctx, scope, parts + split, n - split));
+    return draft_binary(ctx, loom_ast_expr_op_or, left,
+                        draft_any(ctx, scope, parts + split, n - split));
 }
 
 /* The parts that have con, without it; and the other parts. */
@@ -152,13 +156,15 @@ const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, co
         const struct set *fewer = NULL;
         if (!set_is_plain_equal(rest, divide(ctx, others, twin, &fewer)))
             continue;
-        result = draft_binary(ctx, loom_ast_expr_op_or, result, draft_constraint(ctx, *scope, twin));
+        result =
+            draft_binary(ctx, loom_ast_expr_op_or, result, draft_constraint(ctx, *scope, twin));
         inner = *scope;
         others = fewer;
         i = SIZE_MAX;
     }
     if (!set_is_plain_universe(rest))
-        result = draft_binary(ctx, loom_ast_expr_op_and, result, draft_condition(ctx, &inner, rest));
+        result =
+            draft_binary(ctx, loom_ast_expr_op_and, result, draft_condition(ctx, &inner, rest));
     if (others->n == 0)
         return result;
     return draft_binary(ctx, loom_ast_expr_op_or, result, draft_condition(ctx, scope, others));

@@ -6,6 +6,7 @@
 #include "gen/scope.h"
 
 /* Writes set as it is; simplify it first. */
-const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, const struct set *set);
+const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope,
+                                    const struct set *set);
 
 #endif

@@ -25,7 +25,8 @@ static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list lis
 {
     if (list.n == 0)
         return;
-    const num size = type == LOOP_DEFAULT && site->end < LIMIT_LOOP_DEPTH ? sparse_period(ctx, site, list) : 1;
+    const num size =
+        type == LOOP_DEFAULT && site->end < LIMIT_LOOP_DEPTH ? sparse_period(ctx, site, list) : 1;
     if (size != 1) {
         const struct site split = site_strip_mine(ctx, site, size);
         plan_dimension(ctx, &split, sparse_split(ctx, site, list, size), out);
@@ -58,7 +59,8 @@ static void plan_regions(loom_ctx *ctx, const struct site *site, instance_list l
 static const struct conj *isolated_hull(loom_ctx *ctx, const struct site *site, instance_list list)
 {
     const struct band *band = site->band->band;
-    const struct set *isolate = site_pull(ctx, site, band->isolate, band->n_isolate_outer + band->n);
+    const struct set *isolate =
+        site_pull(ctx, site, band->isolate, band->n_isolate_outer + band->n);
     conj_list shadows = {0};
     for (size_t i = 0; i < list.n; i++) {
         for (size_t p = 0; p < list.at[i].set->n; p++) {
@@ -73,7 +75,8 @@ static const struct conj *isolated_hull(loom_ctx *ctx, const struct site *site, 
             }
         }
     }
-    const struct set *all = set_coalesce(ctx, set_make(ctx, shadows.at, shadows.n), site->domain.hull);
+    const struct set *all =
+        set_coalesce(ctx, set_make(ctx, shadows.at, shadows.n), site->domain.hull);
     return set_hull(ctx, all, site->domain.hull);
 }
 
@@ -152,7 +155,8 @@ static bool plan_constants(loom_ctx *ctx, const struct site *site, instance_list
         const struct aff value = aff_constant(ctx, values[order[i]]);
         instance_list group = {0};
         for (; i < list.n && values[order[i]] == value.constant; i++)
-            LIST_PUSH(ctx, group, instances_substitute(ctx, list.at[order[i]], subst_var(dim, &value)));
+            LIST_PUSH(ctx, group,
+                      instances_substitute(ctx, list.at[order[i]], subst_var(dim, &value)));
         const struct site inner = site_enter(ctx, site, value, site->domain);
         plan_dimension(ctx, &inner, group, out);
     }
@@ -167,14 +171,14 @@ void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, 
         plan_below(ctx, site, list, out);
         return;
     }
-    const struct member *member =
-        site->band ? &site->band->band->members[site_member(site)] : NULL;
+    const struct member *member = site->band ? &site->band->band->members[site_member(site)] : NULL;
     const bool isolates = site->band && site->band->band->isolate && !site->strip;
     typed_region_list regions = {0};
     if (site->range && site->job->options && !site->strip)
         regions = map_options_regions(ctx, site);
     else
-        LIST_PUSH(ctx, regions, {set_universe(ctx), member && !site->strip ? member->type : LOOP_DEFAULT});
+        LIST_PUSH(ctx, regions,
+                  {set_universe(ctx), member && !site->strip ? member->type : LOOP_DEFAULT});
     if (!isolates && regions.n == 1 && plan_constants(ctx, site, list, out))
         return;
 

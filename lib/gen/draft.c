@@ -37,8 +37,8 @@ const struct draft *draft_op(loom_ctx *ctx, enum loom_ast_expr_op_type op,
     return draft;
 }
 
-const struct draft *draft_binary(loom_ctx *ctx, enum loom_ast_expr_op_type op, const struct draft *a,
-                                 const struct draft *b)
+const struct draft *draft_binary(loom_ctx *ctx, enum loom_ast_expr_op_type op,
+                                 const struct draft *a, const struct draft *b)
 {
     return a ? draft_op(ctx, op, (const struct draft *[]){a, b}, 2) : b;
 }
@@ -59,8 +59,7 @@ size_t draft_size(const struct draft *draft)
 loom_ast_expr *draft_finish(loom_ctx *ctx, const struct known *known, const struct draft *draft)
 {
     if (draft->op == loom_ast_expr_op_error)
-        return draft->id ? known_id(known, draft->id)
-                         : expr_from_num(ctx, draft->value);
+        return draft->id ? known_id(known, draft->id) : expr_from_num(ctx, draft->value);
     loom_ast_expr *expr = expr_start(ctx, draft->op, draft->n);
     for (size_t i = 0; expr && i < draft->n; i++)
         expr->args[i] = draft_finish(ctx, known, draft->args[i]);

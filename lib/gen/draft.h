@@ -24,8 +24,8 @@ const struct draft *draft_id(loom_ctx *ctx, loom_id *id);
 const struct draft *draft_op(loom_ctx *ctx, enum loom_ast_expr_op_type op,
                              const struct draft *const *args, size_t n);
 /* Returns b alone if a is NULL, which suits a running sum or conjunction. */
-const struct draft *draft_binary(loom_ctx *ctx, enum loom_ast_expr_op_type op, const struct draft *a,
-                                 const struct draft *b);
+const struct draft *draft_binary(loom_ctx *ctx, enum loom_ast_expr_op_type op,
+                                 const struct draft *a, const struct draft *b);
 /* min or max, or the only element. */
 const struct draft *draft_extremum(loom_ctx *ctx, enum loom_ast_expr_op_type op, draft_list list);
 

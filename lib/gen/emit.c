@@ -109,14 +109,16 @@ static loom_ast_node *emit_call(loom_ctx *ctx, const struct emitter *emitter, st
     const struct instances *instances = &plan->instances.at[0];
     /* The tests may have enforced a congruence without spelling it out. */
     if (instances->set->n == 1)
-        scope->generated = facts_add(ctx, scope->generated, lattice_of(ctx, instances->set->parts[0]));
+        scope->generated =
+            facts_add(ctx, scope->generated, lattice_of(ctx, instances->set->parts[0]));
     const struct tuple *statement = instances->statement;
     const struct draft **parts = SCRATCH(ctx, const struct draft *, statement->n + 1);
     parts[0] = draft_id(ctx, statement->id ? statement->id : id_in_store(ctx, "", 0));
     for (size_t i = 0; i < statement->n; i++)
         parts[i + 1] = draft_aff(ctx, scope, instances->args[i]);
     const struct draft *call = draft_op(ctx, loom_ast_expr_op_call, parts, statement->n + 1);
-    loom_ast_node *node = hold(ctx, loom_ast_node_user_from_expr(draft_finish(ctx, scope->known, call)));
+    loom_ast_node *node =
+        hold(ctx, loom_ast_node_user_from_expr(draft_finish(ctx, scope->known, call)));
     const struct node_hook hook = emitter->build->hooks.at_each_domain;
     return run_hook(ctx, hook, node, hook.fn ? build_at(ctx, emitter, scope, plan) : NULL);
 }
@@ -153,12 +155,15 @@ static loom_ast_node *make_loop(loom_ctx *ctx, const struct scope *scope, const 
     loom_ast_expr *init = draft_finish(ctx, scope->known, start);
     loom_ast_node *node =
         loop->is_degenerate
-            ? loom_ast_node_alloc_degenerate_for(loom_id_copy(iterator), init, loom_ast_node_copy(body))
-            : loom_ast_node_alloc_for(loom_id_copy(iterator), init, draft_finish(ctx, scope->known, header.condition),
-                                      expr_from_num(ctx, loop->stride.step), loom_ast_node_copy(body));
+            ? loom_ast_node_alloc_degenerate_for(loom_id_copy(iterator), init,
+                                                 loom_ast_node_copy(body))
+            : loom_ast_node_alloc_for(
+                  loom_id_copy(iterator), init, draft_finish(ctx, scope->known, header.condition),
+                  expr_from_num(ctx, loop->stride.step), loom_ast_node_copy(body));
     node = node_for_set_range(node, known_range(scope->known, iterator));
-    return node_for_set_facts(node, finish_list(ctx, scope, header.lower), finish_list(ctx, scope, header.upper),
-                              trips, loop->band_member, loop->is_coincident);
+    return node_for_set_facts(node, finish_list(ctx, scope, header.lower),
+                              finish_list(ctx, scope, header.upper), trips, loop->band_member,
+                              loop->is_coincident);
 }
 
 static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const struct scope *scope,
@@ -180,8 +185,9 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     loom_ast_build *build = is_watched ? build_at(ctx, emitter, &inner, plan) : NULL;
     loom_id *annotation = NULL;
     if (hooks->before_each_for)
-        annotation = ctx_defer(
-            ctx, checked(ctx, hooks->before_each_for(build, hooks->before_each_for_user)), release_id);
+        annotation =
+            ctx_defer(ctx, checked(ctx, hooks->before_each_for(build, hooks->before_each_for_user)),
+                      release_id);
     loom_ast_node *body = emit_block(ctx, emitter, &inner, plan->children);
     if (!body && !is_watched)
         return NULL;
@@ -269,7 +275,8 @@ static void emit_if(loom_ctx *ctx, struct emitter *emitter, const struct scope *
     loom_ast_expr *expr = draft_finish(ctx, scope->known, test);
     loom_ast_node_copy(when_true);
     LIST_PUSH(ctx, *out,
-              hold(ctx, when_false ? loom_ast_node_alloc_if_else(expr, when_true, loom_ast_node_copy(when_false))
+              hold(ctx, when_false ? loom_ast_node_alloc_if_else(expr, when_true,
+                                                                 loom_ast_node_copy(when_false))
                                    : loom_ast_node_alloc_if(expr, when_true)));
 }
 

@@ -39,11 +39,13 @@ static draft_list draft_all(loom_ctx *ctx, const struct scope *scope, aff_list v
 }
 
 /* One bound that covers every case. */
-static const struct draft *draft_cases(loom_ctx *ctx, const struct scope *scope, const struct set *cases,
-                              struct stride stride, num sign)
+static const struct draft *draft_cases(loom_ctx *ctx, const struct scope *scope,
+                                       const struct set *cases, struct stride stride, num sign)
 {
-    const enum loom_ast_expr_op_type tightest = sign > 0 ? loom_ast_expr_op_max : loom_ast_expr_op_min;
-    const enum loom_ast_expr_op_type loosest = sign > 0 ? loom_ast_expr_op_min : loom_ast_expr_op_max;
+    const enum loom_ast_expr_op_type tightest =
+        sign > 0 ? loom_ast_expr_op_max : loom_ast_expr_op_min;
+    const enum loom_ast_expr_op_type loosest =
+        sign > 0 ? loom_ast_expr_op_min : loom_ast_expr_op_max;
     draft_list each = {0};
     for (size_t i = 0; i < cases->n; i++) {
         const aff_list values = bound_values(ctx, scope, cases->parts[i], stride, sign);
@@ -116,8 +118,9 @@ struct header header_write(loom_ctx *ctx, const struct scope *scope, const struc
     header.upper = draft_all(ctx, scope, ends, 0);
     if (loop->upper_cases)
         LIST_PUSH(ctx, header.upper, draft_cases(ctx, scope, loop->upper_cases, unit, -1));
-    const draft_list strict =
-        !loop->upper_cases && may_be_strict(ends) ? draft_all(ctx, scope, ends, 1) : (draft_list){0};
+    const draft_list strict = !loop->upper_cases && may_be_strict(ends)
+                                  ? draft_all(ctx, scope, ends, 1)
+                                  : (draft_list){0};
     header.condition = draft_test(ctx, draft_id(ctx, iterator), header.upper, strict);
     if (header.lower.n == 1 && starts.n == 1 && header.upper.n == 1 && ends.n == 1)
         count_trips(ctx, scope, starts.at[0], ends.at[0], loop->stride.step, &header);

@@ -107,14 +107,14 @@ struct instances instances_settle(loom_ctx *ctx, struct instances instances, str
 {
     const struct conj *universe = conj_universe(ctx);
     solve_shared_equalities(ctx, &instances);
-        const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
-        for (size_t i = 0; i < instances.set->n; i++) {
-            const struct conj *part = conj_unfloor_equalities(ctx, instances.set->parts[i], LEVEL_DIM);
-            if (part->floored)
-                part = conj_simplify_floors(ctx, conj_simplify(ctx, part, domain.hull), domain.hull);
-            parts[i] = conj_simplify(ctx, part, part->floored ? domain.hull : universe);
-        }
-        instances.set = set_make(ctx, parts, instances.set->n);
+    const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
+    for (size_t i = 0; i < instances.set->n; i++) {
+        const struct conj *part = conj_unfloor_equalities(ctx, instances.set->parts[i], LEVEL_DIM);
+        if (part->floored)
+            part = conj_simplify_floors(ctx, conj_simplify(ctx, part, domain.hull), domain.hull);
+        parts[i] = conj_simplify(ctx, part, part->floored ? domain.hull : universe);
+    }
+    instances.set = set_make(ctx, parts, instances.set->n);
     solve_shared_equalities(ctx, &instances);
     return instances;
 }
@@ -161,7 +161,8 @@ static struct instances fresh(loom_ctx *ctx, const struct tuple *statement, cons
     struct aff *args = STORE(ctx, struct aff, statement->n);
     for (size_t i = 0; i < statement->n; i++)
         args[i] = aff_var(ctx, var_local(ctx, i));
-    return (struct instances){.statement = statement, .set = set, .args = args, .n_locals = statement->n};
+    return (struct instances){
+        .statement = statement, .set = set, .args = args, .n_locals = statement->n};
 }
 
 void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *statement,
@@ -169,12 +170,14 @@ void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *state
                    const struct set *region, struct facts domain)
 {
     const uint32_t hidden = LEVEL_LOCAL + (uint32_t)n;
-    const bool is_hiding = set->origin && set->hidden_level == hidden && set_level(set->origin) >= hidden;
+    const bool is_hiding =
+        set->origin && set->hidden_level == hidden && set_level(set->origin) >= hidden;
     const size_t n_hidden = is_hiding ? set_level(set->origin) + 1 - hidden : 0;
     struct aff *all = SCRATCH(ctx, struct aff, n + n_hidden);
     for (size_t i = 0; i < n + n_hidden; i++)
         all[i] = i < n ? values[i] : aff_var(ctx, var_local(ctx, statement->n + i - n));
-    set = set_substitute(ctx, is_hiding ? set->origin : set, subst_levels(LEVEL_LOCAL, n + n_hidden, all));
+    set = set_substitute(ctx, is_hiding ? set->origin : set,
+                         subst_levels(LEVEL_LOCAL, n + n_hidden, all));
     struct instances instances = fresh(ctx, statement, set_intersect(ctx, set, region));
     instances.n_locals += n_hidden;
     instances.has_existentials = is_hiding;
@@ -185,7 +188,8 @@ void instances_add(loom_ctx *ctx, instance_list *list, const struct tuple *state
 static struct instances make_room(loom_ctx *ctx, const struct instances *instances, size_t n)
 {
     const struct aff *moved = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)n, instances->n_locals);
-    return instances_substitute(ctx, *instances, subst_levels(LEVEL_LOCAL, instances->n_locals, moved));
+    return instances_substitute(ctx, *instances,
+                                subst_levels(LEVEL_LOCAL, instances->n_locals, moved));
 }
 
 struct instances instances_drop_existentials(loom_ctx *ctx, struct instances instances,

@@ -46,7 +46,8 @@ instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct
                                  struct facts domain);
 
 /* The same executions, each as one point. */
-struct instances instances_drop_existentials(loom_ctx *ctx, struct instances instances, struct facts domain);
+struct instances instances_drop_existentials(loom_ctx *ctx, struct instances instances,
+                                             struct facts domain);
 /* Shortens long descriptions by what domain implies. */
 instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts domain);
 

@@ -37,7 +37,8 @@ static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
         size_t n = 0;
         for (size_t p = 0; p < instances.set->n; p++) {
             const struct conj *shadow = conj_shadow(ctx, instances.set->parts[p], site_level(site));
-            shadow = facts_gist_conj(ctx, site->domain, conj_intersect(ctx, shadow, portion.region));
+            shadow =
+                facts_gist_conj(ctx, site->domain, conj_intersect(ctx, shadow, portion.region));
             if (shadow->is_false)
                 continue;
             live[n++] = instances.set->parts[p];
@@ -77,7 +78,8 @@ static plan_list plan_body(loom_ctx *ctx, const struct scan *scan, struct aff va
                 next = instances.shift;
             }
         }
-        const struct aff input = aff_shift(ctx, aff_scale(ctx, value, scan->scale), num_add(ctx, scan->origin, shift));
+        const struct aff input =
+            aff_shift(ctx, aff_scale(ctx, value, scan->scale), num_add(ctx, scan->origin, shift));
         const struct site inner = site_enter(ctx, scan->site, input, domain);
         plan_dimension(ctx, &inner, group, &body);
     }
@@ -153,7 +155,8 @@ static bool find_single_value(loom_ctx *ctx, const struct scan *scan, struct aff
     const struct aff dim = aff_var(ctx, var_dim(ctx, site->depth));
     const struct conj *outer =
         conj_intersect(ctx, site->domain.hull, conj_outside(ctx, scan->hull, site_level(site)));
-    const struct facts inside = {conj_intersect(ctx, site->domain.hull, scan->hull), site->domain.cases};
+    const struct facts inside = {conj_intersect(ctx, site->domain.hull, scan->hull),
+                                 site->domain.cases};
     bool is_found = false;
     for (num sign = 1; sign >= -1; sign -= 2) {
         const struct conj *bounds = bounds_on(ctx, scan->hull, site->depth, sign);
@@ -242,11 +245,12 @@ static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is
 }
 
 /* A loop over a few single values is mostly idle, which is best found out before inner loops. */
-static const struct set *rare_iterations(loom_ctx *ctx, const struct scan *scan, struct facts domain)
+static const struct set *rare_iterations(loom_ctx *ctx, const struct scan *scan,
+                                         struct facts domain)
 {
     const struct site *site = scan->site;
-    if (scan->shadows->n == 1 || scan->shadows->n > MAX_RARE_CASES || site->depth + 1 == site->end ||
-        scan->instances.n > 1)
+    if (scan->shadows->n == 1 || scan->shadows->n > MAX_RARE_CASES ||
+        site->depth + 1 == site->end || scan->instances.n > 1)
         return set_universe(ctx);
     for (size_t i = 0; i < scan->shadows->n; i++)
         if (!conj_lattice_at(scan->shadows->parts[i], site_level(site)))
@@ -291,7 +295,8 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
     } else {
         const struct conj *context =
             conj_intersect(ctx, site->domain.hull, set_hull(ctx, guard, site->domain.hull));
-        guard = set_restrict(ctx, guard, undischarged(ctx, pending, (plan_list){&plan, 1, 1}, context));
+        guard =
+            set_restrict(ctx, guard, undischarged(ctx, pending, (plan_list){&plan, 1, 1}, context));
     }
     plan->guard = guard;
     if (guard->n > 0 && scan->may_copy)
@@ -304,7 +309,8 @@ static struct portion scale_down(loom_ctx *ctx, const struct scan *scan, const s
                                  num factor)
 {
     const struct var *dim = var_dim(ctx, scan->site->depth);
-    const struct aff multiple = aff_shift(ctx, aff_scale(ctx, aff_var(ctx, dim), factor), scan->origin);
+    const struct aff multiple =
+        aff_shift(ctx, aff_scale(ctx, aff_var(ctx, dim), factor), scan->origin);
     const struct subst subst = subst_var(dim, &multiple);
     struct portion scaled = {.region = conj_substitute(ctx, region, subst)};
     for (size_t i = 0; i < scan->instances.n; i++)
@@ -347,7 +353,10 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
 
 void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, plan_list *out)
 {
-    struct scan scan = {.site = site, .stride = {1, aff_constant(ctx, 0)}, .may_copy = portion.may_copy, .scale = 1};
+    struct scan scan = {.site = site,
+                        .stride = {1, aff_constant(ctx, 0)},
+                        .may_copy = portion.may_copy,
+                        .scale = 1};
     survey(ctx, &scan, portion);
     if (!scan.hull->is_false && !find_equality(&scan))
         apply_stride(ctx, &scan, portion.region);
@@ -361,7 +370,8 @@ void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, p
     else if (may_repeat(ctx, &scan))
         plan_iterations(ctx, &scan, false, out);
     else if (find_single_value(ctx, &scan, &value))
-        plan_single_value(ctx, &scan, aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), value), out);
+        plan_single_value(ctx, &scan, aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), value),
+                          out);
     else
         plan_iterations(ctx, &scan, true, out);
 }

@@ -49,7 +49,8 @@ static void add_class(loom_ctx *ctx, const struct site *site, const struct set *
     static const struct {
         const char *name;
         enum loop_type type;
-    } by_precedence[] = {{"atomic", LOOP_ATOMIC}, {"unroll", LOOP_UNROLL}, {"separate", LOOP_SEPARATE}};
+    } by_precedence[] = {
+        {"atomic", LOOP_ATOMIC}, {"unroll", LOOP_UNROLL}, {"separate", LOOP_SEPARATE}};
 
     for (size_t i = 0; i < sizeof by_precedence / sizeof *by_precedence && rest->n > 0; i++) {
         const struct set *region =

@@ -54,8 +54,8 @@ static enum relative compare_at(loom_ctx *ctx, const struct instances *a, const 
     return result;
 }
 
-static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
-                            size_t depth, struct facts domain);
+static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b,
+                            const struct tree *node, size_t depth, struct facts domain);
 
 /* Over the dimensions from depth to end, and then in the subtree, if there is one. */
 static bool follows_from(loom_ctx *ctx, const struct instances *a, const struct instances *b,
@@ -71,8 +71,8 @@ static bool follows_from(loom_ctx *ctx, const struct instances *a, const struct 
     return follows_in_tree(ctx, instances_single(a), instances_single(b), below, end, domain);
 }
 
-static bool follows_in_band(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
-                            size_t depth, struct facts domain)
+static bool follows_in_band(loom_ctx *ctx, instance_list a, instance_list b,
+                            const struct tree *node, size_t depth, struct facts domain)
 {
     /* Whether a partial band is total where it is reached depends on contexts and guards. */
     if (!instances_plainly_scheduled(a, node->band) || !instances_plainly_scheduled(b, node->band))
@@ -104,8 +104,8 @@ static bool follows_in_children(loom_ctx *ctx, instance_list a, instance_list b,
     return false;
 }
 
-static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b, const struct tree *node,
-                            size_t depth, struct facts domain)
+static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b,
+                            const struct tree *node, size_t depth, struct facts domain)
 {
     for (; a.n > 0 && b.n > 0; node = node->children[0]) {
         switch (node->kind) {

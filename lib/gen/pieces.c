@@ -71,7 +71,8 @@ static const struct set *widest_first(loom_ctx *ctx, const struct site *site, co
 }
 
 /* The parts with one value, if the others have a stride that those would spoil. Else empty. */
-static const struct set *off_stride_points(loom_ctx *ctx, const struct site *site, instance_list list)
+static const struct set *off_stride_points(loom_ctx *ctx, const struct site *site,
+                                           instance_list list)
 {
     instance_list points = {0};
     instance_list others = {0};
@@ -118,7 +119,8 @@ static bool nearly_coincide(loom_ctx *ctx, const struct site *site, const struct
         const struct conj *bounds = conj_inside(ctx, shadows->parts[i], site_level(site));
         for (size_t c = 0; c < bounds->n; c++) {
             const struct con con = bounds->cons[c];
-            if (con.modulus != CON_GE || !conj_states(hull, con_ge(aff_shift(ctx, con.aff, MAX_NEAR))))
+            if (con.modulus != CON_GE ||
+                !conj_states(hull, con_ge(aff_shift(ctx, con.aff, MAX_NEAR))))
                 return false;
         }
     }
@@ -140,13 +142,15 @@ static bool has_inner_loops(const struct site *site, instance_list list)
 }
 
 /* The shadows, with those of one statement as their hull if they have the same bounds. */
-static const struct set *statement_shadows(loom_ctx *ctx, const struct site *site, instance_list list)
+static const struct set *statement_shadows(loom_ctx *ctx, const struct site *site,
+                                           instance_list list)
 {
     const struct conj *context = site->domain.hull;
     const struct set *all = set_empty(ctx);
     for (size_t i = 0; i < list.n; i++) {
         const struct set *own = set_coalesce(
-            ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain), context);
+            ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain),
+            context);
         if (own->n > 1 && differ_only_outside(ctx, site, own))
             own = set_from_conj(ctx, set_hull(ctx, own, context));
         all = set_union(ctx, all, own);
@@ -158,22 +162,26 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
  * If one statement needs e >= 0 and another e <= 0 of the outer loops, as around the diagonal of
  * a tiled triangle: the three cases, in each of which the inner bounds are simpler. Else NULL.
  */
-static const struct set *sides_of_diagonal(loom_ctx *ctx, const struct site *site, instance_list list)
+static const struct set *sides_of_diagonal(loom_ctx *ctx, const struct site *site,
+                                           instance_list list)
 {
     if (list.n < 2 || list.n > MAX_DIAGONAL_STATEMENTS || !has_inner_loops(site, list))
         return NULL;
     const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
     for (size_t pair = 0; pair < shadows->n * shadows->n; pair++) {
-        const struct conj *a = conj_outside(ctx, shadows->parts[pair / shadows->n], site_level(site));
-        const struct conj *b = conj_outside(ctx, shadows->parts[pair % shadows->n], site_level(site));
+        const struct conj *a =
+            conj_outside(ctx, shadows->parts[pair / shadows->n], site_level(site));
+        const struct conj *b =
+            conj_outside(ctx, shadows->parts[pair % shadows->n], site_level(site));
         if (a->n != 1 || b->n != 1 || a->has_lattice || b->has_lattice || a->level < LEVEL_DIM ||
             !aff_equal(a->cons[0].aff, aff_neg(b->cons[0].aff)))
             continue;
         const struct aff e = a->cons[0].aff;
         const struct conj *universe = conj_universe(ctx);
-        const struct conj *cases[] = {conj_add(ctx, universe, con_ge(aff_shift(ctx, e, -1))),
-                                      conj_add(ctx, universe, con_eq(e)),
-                                      conj_add(ctx, universe, con_ge(aff_shift(ctx, aff_neg(e), -1)))};
+        const struct conj *cases[] = {
+            conj_add(ctx, universe, con_ge(aff_shift(ctx, e, -1))),
+            conj_add(ctx, universe, con_eq(e)),
+            conj_add(ctx, universe, con_ge(aff_shift(ctx, aff_neg(e), -1)))};
         return set_make(ctx, cases, 3);
     }
     return NULL;
@@ -215,7 +223,8 @@ static const struct set *explicit_bounds(loom_ctx *ctx, const struct site *site,
 {
     conj_list parts = {0};
     for (size_t p = 0; p < instances->set->n; p++) {
-        const struct conj *needed = conj_drop_implied(ctx, instances->set->parts[p], site->domain.hull);
+        const struct conj *needed =
+            conj_drop_implied(ctx, instances->set->parts[p], site->domain.hull);
         const struct conj *stated = conj_outside(ctx, needed, site_level(site) + 1);
         LIST_PUSH(ctx, parts,
                   facts_gist_conj(ctx, site->domain, conj_shadow(ctx, stated, site_level(site))));
@@ -355,7 +364,8 @@ static bool untangle(loom_ctx *ctx, const struct sorting *sorting, const size_t 
         conj_subtract(ctx, whole->portion.region, late, site->domain.hull, &regions);
         LIST_PUSH(ctx, regions, conj_intersect(ctx, whole->portion.region, late));
         for (size_t i = 0; i < regions.n; i++)
-            LIST_PUSH(ctx, *parts, {whole->portion.instances, regions.at[i], whole->portion.may_copy});
+            LIST_PUSH(ctx, *parts,
+                      {whole->portion.instances, regions.at[i], whole->portion.may_copy});
         for (size_t i = 0; i < n; i++)
             if (cycle[i] != a)
                 LIST_PUSH(ctx, *parts, sorting->all.at[cycle[i]].portion);
@@ -374,8 +384,8 @@ static struct portion merge(loom_ctx *ctx, const struct sorting *sorting, const 
         conj_list regions = {0};
         for (; i < n && sorting->all.at[cycle[i]].portion.instances.at == list.at; i++)
             LIST_PUSH(ctx, regions, sorting->all.at[cycle[i]].portion.region);
-        const instance_list own = instances_restrict(ctx, list, set_make(ctx, regions.at, regions.n),
-                                                     sorting->site->domain);
+        const instance_list own = instances_restrict(
+            ctx, list, set_make(ctx, regions.at, regions.n), sorting->site->domain);
         for (size_t j = 0; j < own.n; j++)
             LIST_PUSH(ctx, merged.instances, own.at[j]);
     }

@@ -39,7 +39,6 @@ static bool is_plain_bound(struct con con, const struct var *dim)
     return con.modulus == CON_GE && con.aff.form->n > 0 && form_top(con.aff.form).var == dim;
 }
 
-
 const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth)
 {
     const struct var *dim = var_dim(ctx, depth);
@@ -159,7 +158,8 @@ void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain)
     if (set_level(loop->guard) < level)
         return;
     const struct conj *shared = loop->guard->parts[0];
-    const struct conj *tighter = conj_intersect(ctx, loop->loop.bounds, plain_bounds(ctx, shared, depth));
+    const struct conj *tighter =
+        conj_intersect(ctx, loop->loop.bounds, plain_bounds(ctx, shared, depth));
     if (!loop->loop.is_degenerate && !tighter->has_lattice && !tighter->is_false)
         loop->loop.bounds = tighter;
     loop->guard = set_from_conj(ctx, conj_outside(ctx, shared, level));

@@ -10,8 +10,8 @@
 #include "gen/instances.h"
 
 enum plan_kind {
-    PLAN_CALL,   /* one member in instances, without locals */
-    PLAN_LEAF,   /* left to the create_leaf callback */
+    PLAN_CALL, /* one member in instances, without locals */
+    PLAN_LEAF, /* left to the create_leaf callback */
     PLAN_BLOCK,
     PLAN_LOOP,
     PLAN_MARK,

@@ -83,7 +83,8 @@ void site_fail(loom_ctx *ctx, const struct site *site, enum loom_error error,
         ctx_error(ctx, error, "the loop for schedule dimension %zu, around %s, %s",
                   site_member(site), name, problem);
     else
-        ctx_error(ctx, error, "the loop over the instances of %s that the schedule leaves unordered %s",
-                  name, problem);
+        ctx_error(ctx, error,
+                  "the loop over the instances of %s that the schedule leaves unordered %s", name,
+                  problem);
     place_unwind(ctx, site->band ? site->band->place : site->job->place);
 }

@@ -36,7 +36,7 @@ struct site {
     const struct input_value *values;
     size_t n_values;
     const struct strip *strip; /* NULL unless the user's dimension is spread over several loops */
-    struct params params; /* those declared here */
+    struct params params;      /* those declared here */
     /* A loop around is one of several for its dimension, and may stray into the others' points. */
     bool has_rivals;
 

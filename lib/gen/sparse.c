@@ -6,8 +6,8 @@
 enum { MIN_GAP = 500 };
 
 /* A coordinate that the dimension moves in steps of at least gap: the least such step, or 0. */
-static num flattening_factor(loom_ctx *ctx, const struct site *site, const struct instances *instances,
-                             num gap)
+static num flattening_factor(loom_ctx *ctx, const struct site *site,
+                             const struct instances *instances, num gap)
 {
     const struct var *dim = var_dim(ctx, site->depth);
     num least = 0;
@@ -30,7 +30,8 @@ static bool spans(loom_ctx *ctx, const struct site *site, instance_list list, nu
     const struct var *dim = var_dim(ctx, site->depth);
     const struct aff later = aff_shift(ctx, aff_var(ctx, dim), period);
     for (size_t i = 0; i < shadows->n; i++) {
-        const struct conj *shifted = conj_substitute(ctx, shadows->parts[i], subst_var(dim, &later));
+        const struct conj *shifted =
+            conj_substitute(ctx, shadows->parts[i], subst_var(dim, &later));
         if (!facts_exclude(ctx, site->domain, conj_intersect(ctx, shadows->parts[i], shifted)))
             return true;
     }
@@ -60,12 +61,14 @@ instance_list sparse_split(loom_ctx *ctx, const struct site *site, instance_list
     const struct aff quotient = aff_var(ctx, var_dim(ctx, site->depth));
     struct aff *values = aff_variables(ctx, site_level(site) + 1, n);
     const struct aff remainder = values[0];
-    const struct con range[] = {con_ge(remainder),
-                                con_ge(aff_shift(ctx, aff_neg(remainder), num_add(ctx, period, -1)))};
+    const struct con range[] = {
+        con_ge(remainder), con_ge(aff_shift(ctx, aff_neg(remainder), num_add(ctx, period, -1)))};
     values[0] = aff_combine(ctx, period, quotient, 1, remainder);
 
     instance_list split = {0};
     for (size_t i = 0; i < list.n; i++)
-        LIST_PUSH(ctx, split, instances_substitute(ctx, list.at[i], subst_levels(site_level(site), n, values)));
-    return instances_restrict(ctx, split, set_from_conj(ctx, conj_make(ctx, range, 2)), site->domain);
+        LIST_PUSH(ctx, split,
+                  instances_substitute(ctx, list.at[i], subst_levels(site_level(site), n, values)));
+    return instances_restrict(ctx, split, set_from_conj(ctx, conj_make(ctx, range, 2)),
+                              site->domain);
 }

@@ -30,7 +30,8 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
             const struct term top = form_top(con->aff.form);
             const struct aff offset =
                 aff_neg(aff_floor(ctx, aff_without(ctx, con->aff, top.var), top.coef));
-            LIST_PUSH(ctx, strides, {{num_floor_div(ctx, con->modulus, top.coef), offset}, projection, i});
+            LIST_PUSH(ctx, strides,
+                      {{num_floor_div(ctx, con->modulus, top.coef), offset}, projection, i});
         }
     }
     return strides;
@@ -39,8 +40,8 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
 static struct residue distance(loom_ctx *ctx, const struct site *site,
                                const struct part_stride *part, struct aff reference)
 {
-    const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, part->projection),
-                                                lattice_of(ctx, site->domain.hull));
+    const struct conj *lattice =
+        conj_intersect(ctx, lattice_of(ctx, part->projection), lattice_of(ctx, site->domain.hull));
     struct residue residue =
         lattice_residue(ctx, lattice, aff_sub(ctx, part->stride.offset, reference));
     residue.modulus = num_gcd(ctx, residue.modulus, part->stride.step);
@@ -119,13 +120,14 @@ static num choose_base(loom_ctx *ctx, const struct site *site, stride_list strid
         const num base = residues[strides.at[i].member];
         num spread = 0;
         for (size_t k = 0; k < strides.n; k++)
-            spread = num_max(spread,
-                             num_mod(ctx, num_sub(ctx, residues[strides.at[k].member], base), step));
+            spread = num_max(
+                spread, num_mod(ctx, num_sub(ctx, residues[strides.at[k].member], base), step));
         const struct conj *facts = conj_intersect(ctx, strides.at[i].projection, site->domain.hull);
         num start = 0;
         const bool starts = conj_lower_bound(ctx, facts, dim, &start) == EXTENT_FINITE;
         const bool ties = starts == has_start && (!starts || start == best_start);
-        if (ties ? num_less(spread, best_spread) : starts && (!has_start || num_less(start, best_start))) {
+        if (ties ? num_less(spread, best_spread)
+                 : starts && (!has_start || num_less(start, best_start))) {
             best = base;
             best_start = start;
             best_spread = spread;

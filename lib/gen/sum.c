@@ -50,7 +50,8 @@ static void consider(struct choice *choice, struct division division)
                     (division.op == loom_ast_expr_op_fdiv_q ? FLOORD_PENALTY : 0);
     /* A sum that can start with a positive term needs no leading minus. */
     division.cost += division.dividend.constant <= 0 && !division.dividend.form->rising;
-    division.cost += division.coef < 0 && division.rest.constant <= 0 && !division.rest.form->rising;
+    division.cost +=
+        division.coef < 0 && division.rest.constant <= 0 && !division.rest.form->rising;
     if (!choice->best.dividend.form || division.cost < choice->best.cost)
         choice->best = division;
 }
@@ -87,12 +88,11 @@ static void consider_form(loom_ctx *ctx, struct choice *choice, const struct for
 {
     const num divisor = choice->floor->divisor;
     const num given = choice->floor->numerator.constant;
-    const num residue =
-        num_mod(ctx,
-                choice->is_exact ? sign * num_sub(ctx, given, choice->remainder)
-                : sign > 0       ? given
-                                 : num_sub(ctx, -1, given),
-                divisor);
+    const num residue = num_mod(ctx,
+                                choice->is_exact ? sign * num_sub(ctx, given, choice->remainder)
+                                : sign > 0       ? given
+                                                 : num_sub(ctx, -1, given),
+                                divisor);
     num constants[4] = {residue, num_sub(ctx, residue, divisor)};
     size_t n = 2;
 
@@ -106,11 +106,13 @@ static void consider_form(loom_ctx *ctx, struct choice *choice, const struct for
     }
 
     num low = 0;
-    bool is_bounded = !choice->is_exact && ctx->options.prefer_pdiv &&
-                      conj_lower_bound(ctx, choice->facts, (struct aff){form, 0}, &low) == EXTENT_FINITE;
+    bool is_bounded =
+        !choice->is_exact && ctx->options.prefer_pdiv &&
+        conj_lower_bound(ctx, choice->facts, (struct aff){form, 0}, &low) == EXTENT_FINITE;
     if (is_bounded) {
         const num least = num_sub(ctx, num_mod(ctx, num_add(ctx, residue, low), divisor), low);
-        if (num_less(residue, least) && num_less(least, num_add(ctx, divisor, num_from_int(ctx, MAX_OFFSET))))
+        if (num_less(residue, least) &&
+            num_less(least, num_add(ctx, divisor, num_from_int(ctx, MAX_OFFSET))))
             constants[n++] = least;
     }
     for (size_t i = 0; i < n; i++)
@@ -213,7 +215,8 @@ static struct aff use_equalities(loom_ctx *ctx, struct aff aff, const struct con
             if (num_abs(term.coef) != 1 || !form_involves(aff.form, term.var) ||
                 form_has_in_floor(fact.aff.form, term.var))
                 continue;
-            const struct aff value = aff_scale(ctx, aff_without(ctx, fact.aff, term.var), -term.coef);
+            const struct aff value =
+                aff_scale(ctx, aff_without(ctx, fact.aff, term.var), -term.coef);
             const struct aff other = aff_substitute(ctx, aff, subst_var(term.var, &value));
             if (cost(other) < cost(aff) || (aff_is_constant(other) && cost(other) == cost(aff)))
                 aff = other;
@@ -242,7 +245,8 @@ struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff
     struct sum sum = {{SCRATCH(ctx, struct summand, n), n, n}, aff.constant};
     for (size_t i = 0; i < aff.form->n; i++) {
         const struct term term = aff.form->terms[i];
-        sum.terms.at[i] = (struct summand){term.coef, draft_id(ctx, scope_name(ctx, scope, term.var))};
+        sum.terms.at[i] =
+            (struct summand){term.coef, draft_id(ctx, scope_name(ctx, scope, term.var))};
     }
     for (size_t i = 0; i < divisions.terms.n; i++)
         sum.terms.at[n - 1 - i] = divisions.terms.at[i];
@@ -259,7 +263,8 @@ static const struct draft *add_term(loom_ctx *ctx, const struct draft *left, str
         right = draft_op(ctx, loom_ast_expr_op_minus, &right, 1);
     else if (shown != 1)
         right = draft_binary(ctx, loom_ast_expr_op_mul, draft_int(ctx, shown), right);
-    return draft_binary(ctx, term.coef < 0 ? loom_ast_expr_op_sub : loom_ast_expr_op_add, left, right);
+    return draft_binary(ctx, term.coef < 0 ? loom_ast_expr_op_sub : loom_ast_expr_op_add, left,
+                        right);
 }
 
 const struct draft *sum_draft(loom_ctx *ctx, struct sum sum)

@@ -42,7 +42,8 @@ static void add_instances(loom_ctx *ctx, struct plan *united, const struct plan 
         struct instances instances = twin->instances.at[i];
         instances.set = set_restrict(ctx, instances.set, twin->domain);
         if (united->kind == PLAN_CALL && united->instances.n > 0)
-            united->instances.at[0].set = set_union(ctx, united->instances.at[0].set, instances.set);
+            united->instances.at[0].set =
+                set_union(ctx, united->instances.at[0].set, instances.set);
         else if (instances.set->n > 0 || united->kind == PLAN_CALL)
             LIST_PUSH(ctx, united->instances, instances);
     }

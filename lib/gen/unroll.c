@@ -67,14 +67,16 @@ static bool slice(loom_ctx *ctx, const struct site *site, instance_list list,
 {
     const struct stride stride = stride_detect(ctx, site, list);
     const struct set *on_stride = set_from_con(ctx, stride_constraint(ctx, stride, site->depth));
-    const struct set *points = facts_restrict(ctx, site->domain, set_intersect(ctx, shadows, on_stride));
+    const struct set *points =
+        facts_restrict(ctx, site->domain, set_intersect(ctx, shadows, on_stride));
     if (set_is_empty(ctx, points))
         return true;
     const struct slicing slicing = choose_slicing(ctx, site, shadows, points, stride);
     if (!slicing.is_found)
         return false;
 
-    const struct aff distance = aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), slicing.start);
+    const struct aff distance =
+        aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), slicing.start);
     const num limit = num_from_int(ctx, LIMIT_UNROLL);
     const bool is_long = !num_less(num_sub(ctx, slicing.last, slicing.first), limit);
     size_t count = 0;
@@ -96,7 +98,8 @@ static bool slice(loom_ctx *ctx, const struct site *site, instance_list list,
     return true;
 }
 
-bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list, portion_list *portions)
+bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
+                   portion_list *portions)
 {
     const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
     if (slice(ctx, site, list, shadows, conj_universe(ctx), portions))

@@ -44,7 +44,8 @@ static const struct set *choose_switch(loom_ctx *ctx, const struct plan *loop, u
             return NULL;
         const struct factors factors = factor(ctx, child->guard, level);
         tested += count_tests(factors.invariant) + count_tests(factors.varying);
-        if (count_tests(factors.invariant) > count_tests(best) && count_tests(factors.invariant) <= 8)
+        if (count_tests(factors.invariant) > count_tests(best) &&
+            count_tests(factors.invariant) <= 8)
             best = factors.invariant;
     }
     return count_tests(best) >= MIN_SAVED && tested >= MIN_TESTED ? best : NULL;
@@ -54,12 +55,14 @@ static void append_versions(loom_ctx *ctx, plan_list *out, struct plan *loop, st
                             size_t calls);
 
 static void append_version(loom_ctx *ctx, plan_list *out, const struct plan *loop,
-                           const struct set *condition, bool holds, struct facts domain, size_t calls)
+                           const struct set *condition, bool holds, struct facts domain,
+                           size_t calls)
 {
     const uint32_t level = LEVEL_DIM + (uint32_t)loop->loop.depth;
     const struct set *guard =
         holds ? condition
-              : facts_gist(ctx, domain, set_subtract_in(ctx, set_universe(ctx), condition, domain.hull));
+              : facts_gist(ctx, domain,
+                           set_subtract_in(ctx, set_universe(ctx), condition, domain.hull));
     const struct facts known = facts_add_set(ctx, domain, guard);
     struct plan *version = plan_copy(ctx, loop);
     version->children = (plan_list){0};

@@ -114,20 +114,22 @@ static const struct conj *without_new_params(loom_ctx *ctx, const struct conj *c
 }
 
 static void plan_assuming(loom_ctx *ctx, const struct site *site, const struct tree *node,
-                         instance_list list, plan_list *out)
+                          instance_list list, plan_list *out)
 {
     struct site inner = *site;
     const struct set *assumed = set_gist(ctx, outer_set(ctx, site, node), site->domain.hull);
     inner.params = params_merge(ctx, site->params, relation_params(node->relation));
-    struct plan *plan = plan_new(ctx, PLAN_ASSUME, plan_child_given(ctx, &inner, node, assumed, list));
+    struct plan *plan =
+        plan_new(ctx, PLAN_ASSUME, plan_child_given(ctx, &inner, node, assumed, list));
     if (plan->children.n == 0)
         return;
     plan->assumed.set = assumed;
     plan->assumed.params = inner.params;
     if (site->depth > site->job->first_depth) {
         const struct set *shared = plan_shared_guard(ctx, plan->children, inner.domain, 0);
-        plan->guard = set_from_conj(ctx, without_new_params(ctx, set_hull(ctx, shared, site->domain.hull),
-                                                            inner.params, site->params.n));
+        plan->guard =
+            set_from_conj(ctx, without_new_params(ctx, set_hull(ctx, shared, site->domain.hull),
+                                                  inner.params, site->params.n));
     }
     LIST_PUSH(ctx, *out, plan);
 }
@@ -139,7 +141,8 @@ static void plan_context(loom_ctx *ctx, const struct site *site, const struct tr
     const struct relation *context = node->relation;
     const bool is_about_loops = context->n > 0 && set_level(context->parts[0].set) >= LEVEL_LOCAL;
     const struct set *busy = set_universe(ctx);
-    if (is_about_loops && !set_is_plain_universe(facts_gist(ctx, site->domain, outer_set(ctx, site, node))))
+    if (is_about_loops &&
+        !set_is_plain_universe(facts_gist(ctx, site->domain, outer_set(ctx, site, node))))
         busy = instances_points(ctx, list, site->domain);
     struct site inner = *site;
     plan_list children = {0};
@@ -173,8 +176,8 @@ static void plan_mark(loom_ctx *ctx, const struct site *site, const struct tree 
     LIST_PUSH(ctx, *out, plan);
 }
 
-static instance_list extend(loom_ctx *ctx, const struct site *site, const struct relation *extension,
-                            instance_list list)
+static instance_list extend(loom_ctx *ctx, const struct site *site,
+                            const struct relation *extension, instance_list list)
 {
     instance_list extended = {0};
     for (size_t i = 0; i < list.n; i++)
@@ -188,7 +191,8 @@ static instance_list extend(loom_ctx *ctx, const struct site *site, const struct
         struct aff *values = site_inputs(ctx, site, n_in, part->out->n);
         for (size_t i = 0; i < part->out->n; i++)
             values[n_in + i] = aff_var(ctx, var_local(ctx, i));
-        instances_add(ctx, &extended, part->out, part->set, values, n_in + part->out->n, busy, site->domain);
+        instances_add(ctx, &extended, part->out, part->set, values, n_in + part->out->n, busy,
+                      site->domain);
     }
     return extended;
 }
@@ -199,7 +203,8 @@ static void plan_band(loom_ctx *ctx, const struct site *site, const struct tree 
     struct site inner = site_extend(ctx, site, node->band->n);
     inner.band = node;
     list = instances_trim(ctx, list, site->domain);
-    plan_dimension(ctx, &inner, instances_schedule(ctx, list, node, site->depth, site->domain), out);
+    plan_dimension(ctx, &inner, instances_schedule(ctx, list, node, site->depth, site->domain),
+                   out);
 }
 
 static void plan_node(loom_ctx *ctx, const struct site *site, const struct tree *node,
@@ -256,12 +261,15 @@ plan_list plan_tree(loom_ctx *ctx, const struct site *site, const struct tree *r
     const struct tree *child = root->children[0];
     struct facts domain = site->domain;
     if (child->kind == TREE_CONTEXT)
-        domain = facts_add_set(ctx, domain, set_gist(ctx, outer_set(ctx, site, child), domain.hull));
+        domain =
+            facts_add_set(ctx, domain, set_gist(ctx, outer_set(ctx, site, child), domain.hull));
     instance_list list = {0};
     for (size_t p = 0; p < root->relation->n; p++) {
         const struct relation_part *part = &root->relation->parts[p];
         if (part->out)
-            instances_add(ctx, &list, part->out, part->set, aff_variables(ctx, LEVEL_LOCAL, part->out->n), part->out->n, set_universe(ctx), domain);
+            instances_add(ctx, &list, part->out, part->set,
+                          aff_variables(ctx, LEVEL_LOCAL, part->out->n), part->out->n,
+                          set_universe(ctx), domain);
     }
     plan_list plans = {0};
     plan_node(ctx, site, child, list, &plans);

@@ -101,7 +101,8 @@ const struct form *form_intern(loom_ctx *ctx, const struct term *terms, size_t n
     const num sign = terms[n - 1].coef < 0 ? -1 : 1;
     uint64_t hash = 0;
     for (size_t i = 0; i < n; i++)
-        hash = hash_mix(hash, ((uint64_t)terms[i].var->index << 40) + (uint64_t)(sign * terms[i].coef));
+        hash = hash_mix(hash,
+                        ((uint64_t)terms[i].var->index << 40) + (uint64_t)(sign * terms[i].coef));
     uint64_t cursor = hash;
     struct form *form = NULL;
     while ((form = table_next(&pool->forms, hash, &cursor))) {

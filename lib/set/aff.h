@@ -40,11 +40,11 @@ struct term {
 /* A sum of terms in ascending order of their variables, none with coefficient 0. */
 struct form {
     const struct form *negated;
-    uint64_t order;            /* by level; differs from that of negated in the lowest bit only */
-    uint64_t support;          /* the union of the variables' supports */
-    uint64_t rising, falling;  /* the plain variables with which it may rise, may fall */
-    uint64_t floored;          /* the support of the floors alone */
-    num content;               /* the gcd of the coefficients */
+    uint64_t order;           /* by level; differs from that of negated in the lowest bit only */
+    uint64_t support;         /* the union of the variables' supports */
+    uint64_t rising, falling; /* the plain variables with which it may rise, may fall */
+    uint64_t floored;         /* the support of the floors alone */
+    num content;              /* the gcd of the coefficients */
     uint32_t level, n;
     struct term terms[];
 };

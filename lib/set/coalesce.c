@@ -95,8 +95,7 @@ static bool wrap(loom_ctx *ctx, const struct side *flat, const struct side *othe
     for (size_t i = 0; i < other->cut.n; i++) {
         const struct con face = other->cut.at[i];
         const struct aff height = aff_shift(ctx, face.aff, 1);
-        if (face.modulus != CON_GE ||
-            !conj_states(flat->facts, con_normalize(ctx, con_eq(height))))
+        if (face.modulus != CON_GE || !conj_states(flat->facts, con_normalize(ctx, con_eq(height))))
             continue;
         const bool both_flat = conj_states(other->facts, con_normalize(ctx, con_eq(face.aff)));
         const size_t before = valid->n;

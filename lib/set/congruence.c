@@ -30,9 +30,11 @@ static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts,
         if (!num_less(num_add(ctx, lower.aff.constant, upper.aff.constant), period))
             continue;
         const struct aff rest = aff_combine(ctx, 1, lower.aff, -coef, con.aff);
-        *zero = aff_simplify_floors(ctx, aff_sub(ctx, lower.aff, aff_mod(ctx, rest, period)), facts);
+        *zero =
+            aff_simplify_floors(ctx, aff_sub(ctx, lower.aff, aff_mod(ctx, rest, period)), facts);
         struct aff equality;
-        for (const struct var *floor; (floor = lattice_find_exact_floor(ctx, facts, zero->form, &equality));) {
+        for (const struct var *floor;
+             (floor = lattice_find_exact_floor(ctx, facts, zero->form, &equality));) {
             const struct form *before = zero->form;
             *zero = con_cancel(ctx, con_eq(*zero), equality, floor).aff;
             if (zero->form == before || zero->form->n == 0)
@@ -62,14 +64,16 @@ const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
 
 const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj, uint32_t level)
 {
-    for (size_t i = conj->floored ? conj->n : 0; i-- > 0 && conj->cons[i].aff.form->level == level;) {
+    for (size_t i = conj->floored ? conj->n : 0;
+         i-- > 0 && conj->cons[i].aff.form->level == level;) {
         const struct con con = conj->cons[i];
         const struct var *floor = form_top(con.aff.form).var;
         if (con.modulus != CON_GE || floor->divisor == 0)
             continue;
         const struct term top = form_top(floor->numerator.form);
         const struct aff remainder = aff_mod(ctx, floor->numerator, floor->divisor);
-        if (top.var->divisor != 0 || (con.aff.form != remainder.form && con.aff.form != remainder.form->negated))
+        if (top.var->divisor != 0 ||
+            (con.aff.form != remainder.form && con.aff.form != remainder.form->negated))
             continue;
         const num gcd = num_gcd(ctx, top.coef, floor->divisor);
         num low = 0;

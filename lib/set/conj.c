@@ -47,7 +47,8 @@ static bool drop_floor(loom_ctx *ctx, struct con *con)
         const struct aff rest = aff_without(ctx, con->aff, floor);
         const num last = num_add(ctx, floor->divisor, -1);
         if (num_abs(coef) == 1) {
-            const struct aff scaled = aff_combine(ctx, coef, floor->numerator, floor->divisor, rest);
+            const struct aff scaled =
+                aff_combine(ctx, coef, floor->numerator, floor->divisor, rest);
             con->aff = aff_shift(ctx, scaled, coef < 0 ? last : 0);
             return true;
         }
@@ -74,7 +75,8 @@ static struct con normalize_equality(loom_ctx *ctx, struct aff aff)
     aff = aff.form->order & 1 ? aff_neg(aff) : aff;
     const struct term top = form_top(aff.form);
     const struct var *floor = top.var;
-    if (top.coef != floor->divisor || aff_without(ctx, aff, floor).form != floor->numerator.form->negated)
+    if (top.coef != floor->divisor ||
+        aff_without(ctx, aff, floor).form != floor->numerator.form->negated)
         return con_eq(aff);
     const num remainder = num_add(ctx, aff.constant, floor->numerator.constant);
     if (remainder < 0 || !num_less(remainder, floor->divisor))
@@ -183,7 +185,8 @@ static void narrow(struct interval *interval, struct con con)
 /* Merges n sorted parallel constraints into result, which may start before cons. -1: false. */
 static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struct con *result)
 {
-    const struct form *form = cons[0].aff.form->order & 1 ? cons[0].aff.form->negated : cons[0].aff.form;
+    const struct form *form =
+        cons[0].aff.form->order & 1 ? cons[0].aff.form->negated : cons[0].aff.form;
     struct interval interval = {0};
     for (size_t i = 0; i < n; i++)
         if (cons[i].modulus <= 0)

@@ -44,8 +44,8 @@ size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2]);
 struct conj {
     uint64_t support, floored; /* as in struct form */
     uint32_t level, n;
-    bool is_false;     /* plainly empty; its one constraint is -1 >= 0 */
-    bool has_lattice;  /* some constraint is an equality or a congruence */
+    bool is_false;    /* plainly empty; its one constraint is -1 >= 0 */
+    bool has_lattice; /* some constraint is an equality or a congruence */
     struct conj_notes *notes;
     struct con cons[];
 };

@@ -36,14 +36,16 @@ const struct var *form_find_floor(const struct form *form, uint32_t level)
 }
 
 /* Both of these move rest by a multiple of the divisor into [0, divisor), if it always fits. */
-static bool fits_stated_block(loom_ctx *ctx, const struct conj *facts, num divisor, struct aff *rest)
+static bool fits_stated_block(loom_ctx *ctx, const struct conj *facts, num divisor,
+                              struct aff *rest)
 {
     for (size_t i = facts->n; i-- > 0 && facts->cons[i].aff.form->level >= rest->form->level;) {
         const struct con lower = facts->cons[i];
         if (lower.aff.form != rest->form || lower.modulus != CON_GE)
             continue;
         const num low = num_sub(ctx, rest->constant, lower.aff.constant);
-        const struct aff moved = aff_shift(ctx, *rest, num_sub(ctx, num_mod(ctx, low, divisor), low));
+        const struct aff moved =
+            aff_shift(ctx, *rest, num_sub(ctx, num_mod(ctx, low, divisor), low));
         if (!conj_states(facts, con_ge(aff_shift(ctx, aff_neg(moved), num_add(ctx, divisor, -1)))))
             return false;
         *rest = moved;
@@ -52,8 +54,8 @@ static bool fits_stated_block(loom_ctx *ctx, const struct conj *facts, num divis
     return false;
 }
 
-static bool fits_block(loom_ctx *ctx, const struct var *floor, const struct conj *facts, num divisor,
-                       struct aff *rest)
+static bool fits_block(loom_ctx *ctx, const struct var *floor, const struct conj *facts,
+                       num divisor, struct aff *rest)
 {
     num block = 0;
     if (conj_lower_bound(ctx, facts, aff_floor(ctx, *rest, divisor), &block) != EXTENT_FINITE)
@@ -94,7 +96,8 @@ static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct fo
         if (!lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant))
             return false;
     }
-    if (!fits_stated_block(ctx, facts, divisor, &rest) && !fits_block(ctx, floor, facts, divisor, &rest))
+    if (!fits_stated_block(ctx, facts, divisor, &rest) &&
+        !fits_block(ctx, floor, facts, divisor, &rest))
         return false;
     *value = aff_floor(ctx, aff_sub(ctx, numerator, rest), divisor);
     return true;
@@ -124,7 +127,8 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
     const struct form *numerator = floor->numerator.form;
     if (numerator->support & ~facts->support)
         return false;
-    if (resolve_with(ctx, floor, numerator, facts, value) || resolve_two_valued(ctx, floor, facts, value))
+    if (resolve_with(ctx, floor, numerator, facts, value) ||
+        resolve_two_valued(ctx, floor, facts, value))
         return true;
     const struct form *reduced = lattice_reduce(ctx, facts, floor->numerator, floor->divisor).form;
     if (reduced->n == 0)
@@ -152,7 +156,8 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
 }
 
 /* Facts with many floors are slow to ask, and seldom tell more than their plain part does. */
-static const struct conj *affordable(loom_ctx *ctx, const struct conj *facts, const struct var *floor)
+static const struct conj *affordable(loom_ctx *ctx, const struct conj *facts,
+                                     const struct var *floor)
 {
     size_t floors = 0;
     for (size_t i = 0; facts->floored && i < facts->n; i++)
@@ -163,7 +168,8 @@ static const struct conj *affordable(loom_ctx *ctx, const struct conj *facts, co
     con_list kept = {0};
     for (size_t i = 0; i < facts->n; i++) {
         const struct form *form = facts->cons[i].aff.form;
-        if (!form->floored || (form_coef(form, floor) != 0 && form_count_floors(form) == floor->n_floors))
+        if (!form->floored ||
+            (form_coef(form, floor) != 0 && form_count_floors(form) == floor->n_floors))
             LIST_PUSH(ctx, kept, facts->cons[i]);
     }
     facts = conj_from_normal(ctx, kept.at, kept.n);

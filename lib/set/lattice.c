@@ -74,7 +74,8 @@ struct aff lattice_reduce(loom_ctx *ctx, const struct conj *conj, struct aff aff
     for (size_t done = 0; conj->has_lattice && done < aff.form->n;) {
         const struct term term = aff.form->terms[aff.form->n - 1 - done];
         const struct con *pivot = find_pivot(ctx, conj, term);
-        const num factor = pivot ? num_floor_div(ctx, term.coef, form_top(pivot->aff.form).coef) : 0;
+        const num factor =
+            pivot ? num_floor_div(ctx, term.coef, form_top(pivot->aff.form).coef) : 0;
         if (!pivot || num_mod(ctx, num_mul(ctx, factor, pivot->modulus), modulus) != 0)
             done++;
         else
@@ -148,7 +149,8 @@ static struct aff cancel_term(loom_ctx *ctx, struct aff aff, struct aff equality
     const num pivot = form_coef(equality.form, var);
     const num gcd = num_gcd(ctx, coef, pivot);
     *scale = num_floor_div(ctx, num_abs(pivot), gcd);
-    return aff_combine(ctx, *scale, aff, num_floor_div(ctx, pivot > 0 ? -coef : coef, gcd), equality);
+    return aff_combine(ctx, *scale, aff, num_floor_div(ctx, pivot > 0 ? -coef : coef, gcd),
+                       equality);
 }
 
 struct aff aff_cancel_in_floors(loom_ctx *ctx, struct aff aff, struct aff equality,
@@ -175,7 +177,8 @@ struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const 
     if (!form_involves(con.aff.form, var))
         return con;
     num scale = 1;
-    con.aff = cancel_term(ctx, aff_cancel_in_floors(ctx, con.aff, equality, var), equality, var, &scale);
+    con.aff =
+        cancel_term(ctx, aff_cancel_in_floors(ctx, con.aff, equality, var), equality, var, &scale);
     if (con.modulus > 0)
         con.modulus = num_mul(ctx, con.modulus, scale);
     return con_normalize(ctx, con);

@@ -164,9 +164,9 @@ static struct candidate examine(loom_ctx *ctx, const struct conj *conj, const st
         if (projection.divides)
             aff = divide_doomed(ctx, aff, projection.level);
         const num coef = form_coef(aff.form, var);
-        const bool is_alone =
-            form_top(aff.form).var == var &&
-            (aff.form->n == 1 || aff.form->terms[aff.form->n - 2].var->level < projection.floor_level);
+        const bool is_alone = form_top(aff.form).var == var &&
+                              (aff.form->n == 1 || aff.form->terms[aff.form->n - 2].var->level <
+                                                       projection.floor_level);
         if (coef > 0)
             LIST_PUSH(ctx, candidate.lower, {aff, coef, is_alone});
         else
@@ -230,8 +230,8 @@ static struct aff reach(loom_ctx *ctx, const struct bound *bound, const struct v
 }
 
 /* With is_exact, the pairs that floors cannot make exact give the dark shadow. */
-static struct aff combine_pair(loom_ctx *ctx, struct candidate *candidate, const struct bound *lower,
-                               const struct bound *upper, bool is_exact)
+static struct aff combine_pair(loom_ctx *ctx, struct candidate *candidate,
+                               const struct bound *lower, const struct bound *upper, bool is_exact)
 {
     const enum exactness exactness = is_exact ? judge_pair(ctx, candidate, lower, upper) : EXACT;
     const struct var *var = candidate->var;
@@ -242,7 +242,8 @@ static struct aff combine_pair(loom_ctx *ctx, struct candidate *candidate, const
         return aff_combine(ctx, other->coef, reach(ctx, rounds_lower ? lower : upper, var), 1,
                            aff_without(ctx, other->whole, var));
     }
-    const struct aff shadow = aff_combine(ctx, upper->coef, lower->whole, lower->coef, upper->whole);
+    const struct aff shadow =
+        aff_combine(ctx, upper->coef, lower->whole, lower->coef, upper->whole);
     if (exactness == EXACT)
         return shadow;
     return aff_shift(ctx, shadow,
@@ -259,7 +260,8 @@ static bool are_alike(const struct form *a, const struct form *b)
         const bool has_b = j > 0 && b->terms[j - 1].var->level >= LEVEL_DIM;
         if (!has_a || !has_b)
             return has_a == has_b;
-        if (a->terms[i - 1].var != b->terms[j - 1].var || a->terms[i - 1].coef != b->terms[j - 1].coef)
+        if (a->terms[i - 1].var != b->terms[j - 1].var ||
+            a->terms[i - 1].coef != b->terms[j - 1].coef)
             return false;
     }
 }
@@ -331,7 +333,7 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
             const struct aff value = reach(ctx, candidate.window, candidate.var);
             conj = conj_substitute(ctx, conj, subst_var(candidate.var, &value));
         } else if (!projection.is_exact ||
- (candidate.exactness != INEXACT && candidate.exactness != EXACT_BY_CASES)) {
+                   (candidate.exactness != INEXACT && candidate.exactness != EXACT_BY_CASES)) {
             conj = combine_bounds(ctx, conj, &candidate, projection.is_exact);
         } else {
             break;
@@ -349,8 +351,11 @@ const struct conj *conj_project(loom_ctx *ctx, const struct conj *conj, uint32_t
         next = next > level ? next : level;
         const struct memo_key key = {MEMO_PROJECT, conj, var_at(ctx, next)};
         const struct conj *known = memo_find(ctx, key);
-        conj = known ? known
-                     : memo_keep(ctx, key, eliminate(ctx, conj, (struct projection){.level = next, .floor_level = next}));
+        conj = known
+                   ? known
+                   : memo_keep(ctx, key,
+                               eliminate(ctx, conj,
+                                         (struct projection){.level = next, .floor_level = next}));
     }
     return conj;
 }
@@ -371,7 +376,8 @@ const struct conj *conj_shadow(loom_ctx *ctx, const struct conj *conj, uint32_t 
     con_list cons = {0};
     for (size_t i = 0; i < conj->n; i++) {
         const struct con con = conj->cons[i];
-        if (con.aff.form->level < level || (con.modulus <= 0 && !form_find_floor(con.aff.form, level)))
+        if (con.aff.form->level < level ||
+            (con.modulus <= 0 && !form_find_floor(con.aff.form, level)))
             LIST_PUSH(ctx, cons, con);
     }
     conj = conj_from_normal(ctx, cons.at, cons.n);
@@ -430,8 +436,8 @@ static void project_exactly(loom_ctx *ctx, const struct conj *conj, struct proje
 
     struct candidate candidate = choose(ctx, conj, projection);
     if (candidate.exactness == EXACT_BY_CASES) {
-        const struct aff below = aff_sub(ctx, reach(ctx, candidate.window, candidate.var),
-                                         aff_var(ctx, candidate.var));
+        const struct aff below =
+            aff_sub(ctx, reach(ctx, candidate.window, candidate.var), aff_var(ctx, candidate.var));
         project_slices(ctx, conj, below, candidate.slack, projection, parts);
         return;
     }

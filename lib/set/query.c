@@ -187,7 +187,8 @@ static void drop_distant(loom_ctx *ctx, struct selection *selection, uint64_t as
     for (int strangers = 0; strangers <= 2; strangers++) {
         for (size_t i = n_context; i-- > 0 && count < MAX_CONTEXT;) {
             const uint64_t support = cons[i].aff.form->support;
-            if (is_near[i] || !(support & asked) || __builtin_popcountll(support & ~asked) > strangers)
+            if (is_near[i] || !(support & asked) ||
+                __builtin_popcountll(support & ~asked) > strangers)
                 continue;
             is_near[i] = true;
             count++;
@@ -329,7 +330,8 @@ static const struct bound *solve_bound(loom_ctx *ctx, const struct conj *conj,
     return memo_keep(ctx, key, bound);
 }
 
-static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, enum effort effort, num *bound)
+static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff,
+                               enum effort effort, num *bound)
 {
     *bound = aff.constant;
     if (conj->is_false || aff_is_constant(aff))
@@ -367,7 +369,8 @@ enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff 
     return lower_bound(ctx, conj, aff, EFFORT_BOUNDED, bound);
 }
 
-enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)
+enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff,
+                                  num *bound)
 {
     return lower_bound(ctx, conj, aff, EFFORT_COMPLETE, bound);
 }

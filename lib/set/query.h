@@ -28,6 +28,7 @@ enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
 /* A value that aff never goes below on conj. For an empty conj, any answer is possible. */
 enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
 /* The same, but never unbounded for a non-empty conj on which aff has a least value. */
-enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound);
+enum extent conj_rational_minimum(loom_ctx *ctx, const struct conj *conj, struct aff aff,
+                                  num *bound);
 
 #endif

@@ -23,7 +23,7 @@ void set_check_size(loom_ctx *ctx, size_t n);
 
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n);
 const struct set *set_with_origin(loom_ctx *ctx, const struct set *set, const struct set *origin,
- uint32_t hidden_level);
+                                  uint32_t hidden_level);
 const struct set *set_empty(loom_ctx *ctx);
 const struct set *set_universe(loom_ctx *ctx);
 const struct set *set_from_conj(loom_ctx *ctx, const struct conj *conj);

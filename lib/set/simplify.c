@@ -137,7 +137,8 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     if (facts->is_false)
         return facts;
     /* Not that of facts: an equality made of two inequalities would vouch for one of them. */
-    const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, conj), lattice_of(ctx, context));
+    const struct conj *lattice =
+        conj_intersect(ctx, lattice_of(ctx, conj), lattice_of(ctx, context));
     struct con *cons = copy_cons(ctx, conj);
     bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
@@ -255,7 +256,8 @@ static void add_box(loom_ctx *ctx, const struct form *form, const struct conj *f
     }
 }
 
-const struct conj *conj_prefer_box(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
+const struct conj *conj_prefer_box(loom_ctx *ctx, const struct conj *conj,
+                                   const struct conj *context)
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj *facts = conj_intersect(ctx, conj, context);

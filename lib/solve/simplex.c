@@ -143,7 +143,8 @@ static size_t moving_column(const struct tableau *tableau, const num *entries, n
     return best;
 }
 
-/* Whether row a is a better one to repair than b: the more violated, or by Bland's rule the first. */
+/* Whether row a is a better one to repair than b: the more violated, or by Bland's rule the first.
+ */
 static bool goes_first(const struct tableau_row *a, const struct tableau_row *b, bool is_careful)
 {
     if (is_careful)
