@@ -251,6 +251,8 @@ static bool is_consistent(const struct arguments *arguments)
     if ((kernel->tile_sizes[0] || kernel->unroll || kernel->explain) &&
         arguments->format != FORMAT_KERNEL)
         return refuse("--tile, --unroll and --explain need --target and a kernel file");
+    if (arguments->parameter_width && arguments->format == FORMAT_KERNEL)
+        return refuse("--parameter-width does not suit a kernel, whose prototype gives the types");
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->n_files; i++) {
         if (is_standard_input(arguments->files[i]) && ++standard_inputs > 1)

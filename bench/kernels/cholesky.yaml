@@ -1,5 +1,6 @@
-# A = U' U in the upper triangle. Each step finishes a strip of rows, then updates the rest.
-# sizes: n=850
+# A = U' U in the upper triangle. Each step finishes a diagonal block and the strip of rows beside
+# it, and then updates the rest.
+# sizes: n=1100
 function: void cholesky(int n, double A[n][n])
 statements:
   Root[k]: A[k][k] = sqrt(A[k][k]);
@@ -13,10 +14,17 @@ schedule:
                  Update[k, i, j] -> [floor(k/32)] }"
     child:
       sequence:
-      - filter: "{ Root[k]; Divide[k, j]; Update[k, i, j] : floor(i/32) = floor(k/32) }"
+      - filter: "{ Root[k]; Divide[k, j] : floor(j/32) = floor(k/32);
+                   Update[k, i, j] : floor(j/32) = floor(k/32) }"
         child:
           schedule: "{ Root[k] -> [k, k, k]; Divide[k, j] -> [k, k, j];
                        Update[k, i, j] -> [i, k, j] }"
+      - filter: "{ Divide[k, j] : floor(j/32) > floor(k/32);
+                   Update[k, i, j] : floor(i/32) = floor(k/32) < floor(j/32) }"
+        child:
+          schedule: "{ Divide[k, j] -> [floor(j/32)]; Update[k, i, j] -> [floor(j/32)] }"
+          child:
+            schedule: "{ Divide[k, j] -> [k, k, j]; Update[k, i, j] -> [i, k, j] }"
       - filter: "{ Update[k, i, j] : floor(i/32) > floor(k/32) }"
         child:
           schedule: "{ Update[k, i, j] -> [floor(i/32), floor(j/32)] }"

@@ -1,6 +1,6 @@
-# LU factorization without pivoting. Each step finishes a strip of rows, then a strip of columns,
-# and then updates the rest.
-# sizes: n=650
+# LU factorization without pivoting. Each step finishes a diagonal block, the strips of rows and
+# of columns beside it, and then updates the rest.
+# sizes: n=900
 function: void lu(int n, double A[n][n])
 statements:
   Divide[k, i]: A[i][k] /= A[k][k];
@@ -12,11 +12,16 @@ schedule:
     child:
       sequence:
       - filter: "{ Divide[k, i] : floor(i/32) = floor(k/32);
-                   Update[k, i, j] : floor(i/32) = floor(k/32) }"
+                   Update[k, i, j] : floor(i/32) = floor(j/32) = floor(k/32) }"
         child:
           schedule: "{ Divide[k, i] -> [i, k, k]; Update[k, i, j] -> [i, k, j] }"
+      - filter: "{ Update[k, i, j] : floor(i/32) = floor(k/32) < floor(j/32) }"
+        child:
+          schedule: "{ Update[k, i, j] -> [floor(j/32)] }"
+          child:
+            schedule: "{ Update[k, i, j] -> [i, k, j] }"
       - filter: "{ Divide[k, i] : floor(i/32) > floor(k/32);
-                   Update[k, i, j] : floor(i/32) > floor(k/32) and floor(j/32) = floor(k/32) }"
+                   Update[k, i, j] : floor(i/32) > floor(j/32) = floor(k/32) }"
         child:
           schedule: "{ Divide[k, i] -> [i, k, k]; Update[k, i, j] -> [i, k, j] }"
       - filter: "{ Update[k, i, j] : floor(i/32) > floor(k/32) and floor(j/32) > floor(k/32) }"

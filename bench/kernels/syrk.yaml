@@ -1,5 +1,5 @@
 # The lower triangle of C += alpha A' A
-# sizes: n=700 m=400
+# sizes: n=900 m=400
 function: void syrk(int n, int m, double alpha, double C[n][n], const double A[m][n])
 statements:
   S[i, j, k]: C[i][j] += alpha * A[k][i] * A[k][j];

@@ -1,5 +1,5 @@
 # B = A B in place, where A is upper triangular with a unit diagonal
-# sizes: n=650 m=500
+# sizes: n=900 m=500
 function: void trmm(int n, int m, const double A[n][n], double B[n][m])
 statements:
   S[i, j, k]: B[i][j] += A[i][k] * B[k][j];

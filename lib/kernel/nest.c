@@ -9,11 +9,46 @@
 #include "schedule/algebra.h"
 #include "set/query.h"
 
+/* The executions at one user node. */
+struct leaf {
+    struct instances instances;
+    const struct leaf *earlier;
+};
+
+struct loop_record {
+    struct parallelism facts;
+    const struct leaf *before; /* the last leaf ahead of the loop */
+};
+
 struct generation {
     const loom_kernel *kernel;
     enum analysis analysis;
-    loom_ast_build *build; /* of the running callback */
+    bool needs_leaves; /* a loop's build does not know what runs inside it */
+    const struct leaf *leaves;
+    /* Of the running callback. */
+    loom_ast_build *build;
+    struct loop_record *loop;
 };
+
+static bool changes_instances(const struct tree *node)
+{
+    bool found =
+        node->kind == TREE_EXTENSION || node->kind == TREE_EXPANSION || node->kind == TREE_GUARD;
+    for (size_t i = 0; !found && i < node->n_children; i++)
+        found = changes_instances(node->children[i]);
+    return found;
+}
+
+static void add_leaf(loom_ctx *ctx, void *data)
+{
+    struct generation *generation = data;
+    const loom_ast_build *build = generation->build;
+    struct leaf *leaf = STORE(ctx, struct leaf, 1);
+    *leaf = (struct leaf){build->instances[0], generation->leaves};
+    leaf->instances.set = facts_restrict(ctx, build->scope.generated,
+                                         set_restrict(ctx, leaf->instances.set, build->domain));
+    generation->leaves = leaf;
+}
 
 static void release_node(void *node)
 {
@@ -51,6 +86,8 @@ static loom_ast_node *at_each_domain(loom_ast_node *node, loom_ast_build *build,
     struct generation *generation = user;
     generation->build = build;
     loom_ast_node_free(node);
+    if (generation->needs_leaves && !ctx_try(build->ctx, add_leaf, generation))
+        return NULL;
     return handle_call(build->ctx, place_statement, generation);
 }
 
@@ -80,28 +117,48 @@ static bool is_short(loom_ctx *ctx, const loom_ast_build *build)
         conj_intersect(ctx, inside, conj_substitute(ctx, inside, subst_var(loop->dim, &later))));
 }
 
-static void *judge_loop(loom_ctx *ctx, const void *data)
+static void judge_loop(loom_ctx *ctx, void *data)
 {
     const struct generation *generation = data;
     const loom_kernel *kernel = generation->kernel;
-    struct parallelism *facts = STORE(ctx, struct parallelism, 1);
-    const bool is_parallel = !build_loop_carries(ctx, generation->build, kernel->conflicts);
-    *facts =
-        (struct parallelism){is_parallel, is_parallel && is_short(ctx, generation->build), NULL};
+    loom_ast_build build = *generation->build;
+    if (generation->needs_leaves) {
+        instance_list inside = {0};
+        for (const struct leaf *leaf = generation->leaves; leaf != generation->loop->before;
+             leaf = leaf->earlier)
+            LIST_PUSH(ctx, inside, leaf->instances);
+        build.instances = inside.at;
+        build.n_instances = inside.n;
+    }
+    struct parallelism *facts = &generation->loop->facts;
+    facts->is_parallel = !build_loop_carries(ctx, &build, kernel->conflicts);
+    facts->is_short = facts->is_parallel && is_short(ctx, &build);
     if (!facts->is_parallel && generation->analysis == ANALYSIS_EXPLAINED) {
-        const struct relation *inside = build_schedule(ctx, generation->build);
+        const struct relation *inside = build_schedule(ctx, &build);
         for (size_t i = 0; !facts->conflict && i < inside->n * inside->n; i++)
             facts->conflict = carried_example(ctx, kernel, &inside->parts[i / inside->n],
                                               &inside->parts[i % inside->n]);
     }
-    return loom_id_alloc(ctx, NULL, facts);
+}
+
+static void *open_record(loom_ctx *ctx, const void *generation)
+{
+    struct loop_record *record = STORE(ctx, struct loop_record, 1);
+    *record = (struct loop_record){.before = ((const struct generation *)generation)->leaves};
+    return loom_id_alloc(ctx, NULL, record);
 }
 
 static loom_id *before_each_for(loom_ast_build *build, void *user)
 {
+    return handle_call(build->ctx, open_record, user);
+}
+
+static loom_ast_node *after_each_for(loom_ast_node *node, loom_ast_build *build, void *user)
+{
     struct generation *generation = user;
     generation->build = build;
-    return handle_call(build->ctx, judge_loop, generation);
+    generation->loop = node->annotation->user;
+    return ctx_try(build->ctx, judge_loop, generation) ? node : loom_ast_node_free(node);
 }
 
 static void check_ends(loom_ctx *ctx, const loom_kernel *kernel, const loom_ast_node *node)
@@ -125,12 +182,16 @@ static loom_set *context_of(loom_ctx *ctx, const struct signature *signature)
 
 loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis)
 {
-    struct generation generation = {kernel, analysis, NULL};
+    struct generation generation = {kernel, analysis,
+                                    .needs_leaves = analysis != ANALYSIS_NONE &&
+                                                    changes_instances(kernel->schedule)};
     loom_schedule schedule = {ctx, kernel->schedule};
     loom_ast_build *build = loom_ast_build_from_context(context_of(ctx, &kernel->signature));
     build = loom_ast_build_set_at_each_domain(build, at_each_domain, &generation);
-    if (analysis != ANALYSIS_NONE)
+    if (analysis != ANALYSIS_NONE) {
         build = loom_ast_build_set_before_each_for(build, before_each_for, &generation);
+        build = loom_ast_build_set_after_each_for(build, after_each_for, &generation);
+    }
     /* Iterations can be shared out only if one comparison ends the loop. */
     const int was_atomic = loom_options_get_ast_build_atomic_upper_bound(ctx);
     loom_options_set_ast_build_atomic_upper_bound(ctx, was_atomic || analysis != ANALYSIS_NONE);
@@ -148,7 +209,7 @@ const struct statement *nest_statement(const loom_ast_node *user)
 
 const struct parallelism *nest_parallelism(const loom_ast_node *loop)
 {
-    return loop->annotation->user;
+    return &((const struct loop_record *)loop->annotation->user)->facts;
 }
 
 static bool repeats(const loom_ast_node *node)

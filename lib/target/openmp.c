@@ -13,6 +13,16 @@ static void put_directive(loom_printer *p, bool starts_team, bool is_simd, size_
     put_char(p, '\n');
 }
 
+/* An innermost loop stays apart, since clang makes it 5 times slower once it is collapsed. */
+static size_t collapse_depth(const loom_ast_node *loop)
+{
+    const size_t depth = nest_box_depth(loop);
+    const loom_ast_node *body = loop;
+    for (size_t i = 0; i < depth; i++)
+        body = body->children[0];
+    return depth > 1 && !nest_has_loop(body) ? depth - 1 : depth;
+}
+
 struct openmp_state put_openmp_directive(loom_printer *p, const loom_ast_node *loop,
                                          struct openmp_state state)
 {
@@ -21,15 +31,11 @@ struct openmp_state put_openmp_directive(loom_printer *p, const loom_ast_node *l
         inner.collapsed = state.collapsed > 0 ? state.collapsed - 1 : 0;
         return inner;
     }
+    const bool is_innermost = !nest_has_loop(loop->children[0]);
     /* Such a loop, as in a tile at the edge, would spend its time on waking threads. */
-    const bool is_brief =
-        state.in_loop && nest_parallelism(loop)->is_short && !nest_has_loop(loop->children[0]);
+    const bool is_brief = is_innermost && state.in_loop && nest_parallelism(loop)->is_short;
     const bool starts_team = !state.in_team && !is_brief;
-    const size_t depth = starts_team ? nest_box_depth(loop) : 1;
-    const loom_ast_node *body = loop;
-    for (size_t i = 0; i < depth; i++)
-        body = body->children[0];
-    const bool is_innermost = !nest_has_loop(body);
+    const size_t depth = starts_team ? collapse_depth(loop) : 1;
     if (starts_team || is_innermost)
         put_directive(p, starts_team, is_innermost, depth);
     return (struct openmp_state){true, true, depth - 1};

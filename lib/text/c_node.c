@@ -56,6 +56,7 @@ static bool has_loop_hook(const struct walk *walk)
 static void call_hook(struct walk *walk, struct print_hook hook, loom_ast_node *node)
 {
     /* What the hook writes to the file by other means must come after what is printed so far. */
+    walk->p->failed |= walk->p->ranges.failed;
     walk->p = printer_finish(walk->p);
     if (!walk->p)
         return;
