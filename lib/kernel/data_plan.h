@@ -44,6 +44,8 @@ struct data_plan {
 
 /* Needs a boundary. The arguments are taken to have the context's parameter width. */
 struct data_plan data_plan_make(loom_ctx *ctx, const loom_kernel *kernel);
+/* Derives first, length, moves_whole and n_moved from the rest. */
+void plan_measure(loom_ctx *ctx, struct array_plan *plan);
 
 static inline bool plan_is_contiguous(const struct array_plan *plan)
 {

@@ -10,12 +10,24 @@
 #include "schedule/mapping.h"
 #include "schedule/tree.h"
 
+/* Where an array is when the function is called. */
+enum memory {
+    MEMORY_HOST,
+    MEMORY_PRESENT, /* the address is the host's, but the device has the data */
+    MEMORY_DEVICE   /* the address is the device's */
+};
+
+enum origin { ORIGIN_ARGUMENT, ORIGIN_DEFINED, ORIGIN_EXTERN };
+
 struct argument {
     loom_id *id;
     enum scalar_type type;
     bool is_const;
     size_t rank;                      /* 0 for a scalar */
     const struct typed *const *sizes; /* affine; the first is NULL if it is not given */
+    bool has_row_pointers;            /* as in double **A */
+    enum memory memory;
+    enum origin origin; /* arrays at file scope follow the function's own arguments */
 };
 
 struct signature {
