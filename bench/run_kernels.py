@@ -81,8 +81,9 @@ def main() -> int:
             gains[kernel.name] = {version: times["isl"] / times[version] for version in compared}
             cells = [f"{time * 1e3:.1f}" for time in times.values()]
             print_line(kernel.name, cells + [f"{gain:.2f}x" for gain in gains[kernel.name].values()])
-    for name, summarize in (("geometric mean", statistics.geometric_mean), ("worst", min)):
-        figures = [summarize([row[version] for row in gains.values()]) for version in compared]
+    columns = [[row[version] for row in gains.values()] for version in compared]
+    means, worst = [statistics.geometric_mean(column) for column in columns], [min(column) for column in columns]
+    for name, figures in (("geometric mean", means), ("worst", worst)):
         print_line(name, [""] * len(VERSIONS) + [f"{figure:.2f}x" for figure in figures])
 
     plot = args.plot or args.programs / "kernels.svg"
