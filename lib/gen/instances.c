@@ -432,14 +432,6 @@ bool instances_fixed_at(const struct instances *instances, size_t depth, num *va
     return instances->set->n > 0;
 }
 
-bool instances_are_empty(loom_ctx *ctx, instance_list list, struct facts domain)
-{
-    for (size_t i = 0; i < list.n; i++)
-        if (!set_is_empty(ctx, facts_restrict(ctx, domain, list.at[i].set)))
-            return false;
-    return true;
-}
-
 bool instances_involve(const struct instances *instances, const struct var *var)
 {
     for (size_t i = 0; i < instances->statement->n; i++)

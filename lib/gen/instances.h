@@ -61,8 +61,6 @@ const struct set *instances_points(loom_ctx *ctx, instance_list list, struct fac
 
 /* Whether the dimension at depth plainly has one constant value. */
 bool instances_fixed_at(const struct instances *instances, size_t depth, num *value);
-/* Exact. */
-bool instances_are_empty(loom_ctx *ctx, instance_list list, struct facts domain);
 bool instances_involve(const struct instances *instances, const struct var *var);
 
 /* The shadows of all parts at depth, each simplified in domain. */

@@ -25,6 +25,15 @@ struct scan {
     num scale, origin; /* the user's coordinate is scale * dimension + origin + shift */
 };
 
+/* Whether a shadow has a lower (sign 1) or upper (sign -1) bound. */
+static bool is_bounded(const struct conj *shadow, uint32_t level, num sign)
+{
+    for (size_t i = shadow->n; i-- > 0 && shadow->cons[i].aff.form->level == level;)
+        if (shadow->cons[i].modulus == CON_EQ || sign * form_top(shadow->cons[i].aff.form).coef > 0)
+            return true;
+    return false;
+}
+
 /* Keeps the parts that meet the region, and takes the hull of their shadows. */
 static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
 {
@@ -40,6 +49,15 @@ static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
             shadow =
                 facts_gist_conj(ctx, site->domain, conj_intersect(ctx, shadow, portion.region));
             if (shadow->is_false)
+                continue;
+            /* A part that only looks endless must not make the loop so. */
+            if (!(is_bounded(shadow, site_level(site), 1) &&
+                  is_bounded(shadow, site_level(site), -1)) &&
+                set_is_empty(
+                    ctx,
+                    facts_restrict(ctx, site->domain,
+                                   set_from_conj(ctx, conj_intersect(ctx, instances.set->parts[p],
+                                                                     portion.region)))))
                 continue;
             live[n++] = instances.set->parts[p];
             LIST_PUSH(ctx, shadows, shadow);
@@ -258,18 +276,29 @@ static const struct set *rare_iterations(loom_ctx *ctx, const struct scan *scan,
     return facts_gist(ctx, domain, scan->shadows);
 }
 
+static _Noreturn void fail_unbounded(loom_ctx *ctx, const struct scan *scan)
+{
+    const struct site *site = scan->site;
+    for (size_t i = 0; i < scan->instances.n; i++) {
+        const struct instances *instances = &scan->instances.at[i];
+        const struct set *shadows =
+            instances_shadow(ctx, instances_single(instances), site->depth, site->domain);
+        for (size_t p = 0; p < shadows->n; p++)
+            if (!is_bounded(shadows->parts[p], site_level(site), 1))
+                site_fail(ctx, site, loom_error_invalid, instances->statement,
+                          "has no lower bound");
+    }
+    ctx_fail(ctx, loom_error_internal, "a loop has lost its lower bound");
+}
+
 static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_degenerate,
                             plan_list *out)
 {
     const struct site *site = scan->site;
     const uint32_t level = site_level(site);
     struct loop loop = describe_loop(ctx, scan, is_degenerate);
-    if (!loop.lower_cases && bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0) {
-        if (instances_are_empty(ctx, scan->instances, facts_add(ctx, site->domain, scan->hull)))
-            return;
-        site_fail(ctx, site, loom_error_invalid, scan->instances.at[0].statement,
-                  "has no lower bound");
-    }
+    if (!loop.lower_cases && bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0)
+        fail_unbounded(ctx, scan);
     const struct conj *pending = conj_outside(ctx, scan->hull, level);
     const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),
                                          stride_constraint(ctx, loop.stride, site->depth));

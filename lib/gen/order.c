@@ -1,7 +1,11 @@
 #include "gen/order.h"
 
+#include "set/coalesce.h"
 #include "set/pool.h"
 #include "set/project.h"
+#include "set/query.h"
+
+enum { SHORT_LIST = 32 };
 
 /* b with the first local for its dimension, and the condition that the dimension is past it. */
 static const struct conj *left_behind(loom_ctx *ctx, const struct conj *b, size_t depth)
@@ -130,21 +134,54 @@ static bool follows_in_tree(loom_ctx *ctx, instance_list a, instance_list b,
     return false;
 }
 
+/* Constant bounds on the dimension, which settle most pairs in a long list at no cost. */
+struct span {
+    bool has_low, has_high;
+    num low, high;
+};
+
+static struct span find_span(loom_ctx *ctx, const struct site *site,
+                             const struct instances *instances)
+{
+    const struct set *shadows =
+        instances_shadow(ctx, instances_single(instances), site->depth, site->domain);
+    const struct conj *hull =
+        conj_intersect(ctx, set_hull(ctx, shadows, site->domain.hull), site->domain.hull);
+    const struct aff dim = aff_var(ctx, var_dim(ctx, site->depth));
+    struct span span = {0};
+    span.has_low = conj_lower_bound(ctx, hull, dim, &span.low) == EXTENT_FINITE;
+    span.has_high = conj_lower_bound(ctx, hull, aff_neg(dim), &span.high) == EXTENT_FINITE;
+    span.high = -span.high;
+    return span;
+}
+
+static bool lies_before(const struct span *a, const struct span *b)
+{
+    return a->has_high && b->has_low && num_less(a->high, b->low);
+}
+
 struct ordering {
     const struct site *site;
     instance_list list;
+    const struct span *spans; /* NULL for a short list */
 };
 
 static bool member_follows(loom_ctx *ctx, size_t a, size_t b, const void *data)
 {
     const struct ordering *ordering = data;
     const struct site *site = ordering->site;
+    const struct span *spans = ordering->spans;
+    if (spans && (lies_before(&spans[a], &spans[b]) || lies_before(&spans[b], &spans[a])))
+        return lies_before(&spans[b], &spans[a]);
     return follows_from(ctx, &ordering->list.at[a], &ordering->list.at[b], site->depth, site->end,
                         site->band ? site->band->children[0] : NULL, site->domain);
 }
 
 struct components order_instances(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    const struct ordering ordering = {site, list};
+    struct span *spans = list.n > SHORT_LIST ? SCRATCH(ctx, struct span, list.n) : NULL;
+    for (size_t i = 0; spans && i < list.n; i++)
+        spans[i] = find_span(ctx, site, &list.at[i]);
+    const struct ordering ordering = {site, list, spans};
     return graph_components(ctx, list.n, member_follows, &ordering);
 }
