@@ -23,7 +23,9 @@ static const char help[] =
     "      --parameter-width=BITS parameters are signed integers of BITS bits (default: 32)\n"
     "\n"
     "Kernel files, which add a prototype and statement bodies to a tree:\n"
-    "      --target=c|openmp      read kernel files, and print the functions that they define\n"
+    "      --target=TARGET        read kernel files, and print the functions that they define,\n"
+    "                             for c, openmp, openmp-target or openacc\n"
+    "      --data-plan            print instead what each needs on a device, as a line of JSON\n"
     "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
     "      --unroll=N             unroll the innermost loops N times\n"
     "      --explain              say above each loop that it is parallel, or why it is not\n"
@@ -70,6 +72,7 @@ enum flag {
     FLAG_PARAMETER_WIDTH,
     FLAG_FULL_TILES,
     FLAG_TARGET,
+    FLAG_DATA_PLAN,
     FLAG_TILE,
     FLAG_UNROLL,
     FLAG_EXPLAIN,
@@ -90,6 +93,7 @@ static const struct option plain_flags[] = {
     {"parameter-width", required_argument, NULL, FLAG_PARAMETER_WIDTH},
     {"isolate-full-tiles", no_argument, NULL, FLAG_FULL_TILES},
     {"target", required_argument, NULL, FLAG_TARGET},
+    {"data-plan", no_argument, NULL, FLAG_DATA_PLAN},
     {"tile", required_argument, NULL, FLAG_TILE},
     {"unroll", required_argument, NULL, FLAG_UNROLL},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
@@ -152,7 +156,7 @@ static bool read_parameter(char *text, struct arguments *arguments)
 static bool choose_format(enum format format, struct arguments *arguments)
 {
     if (arguments->format != FORMAT_STATEMENTS && arguments->format != format)
-        return refuse("--json, --program and --target exclude each other");
+        return refuse("--json, --program and --target or --data-plan exclude each other");
     arguments->format = format;
     return true;
 }
@@ -180,10 +184,16 @@ static bool read_tile_sizes(char *text, int64_t *sizes)
 
 static bool read_target(const char *name, struct arguments *arguments)
 {
-    arguments->kernel.target = strcmp(name, "openmp") == 0 ? loom_target_openmp : loom_target_c;
-    if (arguments->kernel.target == loom_target_c && strcmp(name, "c") != 0)
-        return refuse("--target is c or openmp, not '%s'", name);
-    return choose_format(FORMAT_KERNEL, arguments);
+    static const char *const names[] = {[loom_target_c] = "c",
+                                        [loom_target_openmp] = "openmp",
+                                        [loom_target_openmp_target] = "openmp-target",
+                                        [loom_target_openacc] = "openacc"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(name, names[i]) == 0) {
+            arguments->kernel.target = (enum loom_target)i;
+            return choose_format(FORMAT_KERNEL, arguments);
+        }
+    return refuse("--target is c, openmp, openmp-target or openacc, not '%s'", name);
 }
 
 static bool read_flag(int flag, char *value, struct arguments *arguments)
@@ -214,6 +224,9 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return true;
     case FLAG_TARGET:
         return read_target(value, arguments);
+    case FLAG_DATA_PLAN:
+        arguments->kernel.data_plan = true;
+        return choose_format(FORMAT_KERNEL, arguments);
     case FLAG_TILE:
         return read_tile_sizes(value, arguments->kernel.tile_sizes);
     case FLAG_UNROLL:

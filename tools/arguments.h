@@ -21,6 +21,7 @@ struct kernel_flags {
     int64_t tile_sizes[MAX_TILE_SIZES]; /* the last one given fills the rest; all 0 if none is */
     int64_t unroll;                     /* 0 if not given */
     bool explain;
+    bool data_plan; /* in place of the code */
 };
 
 struct arguments {

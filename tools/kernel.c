@@ -62,13 +62,23 @@ static loom_kernel *transform(loom_kernel *kernel, const struct arguments *argum
     return loom_kernel_set_schedule(kernel, tree);
 }
 
+static char *describe_data(loom_kernel *kernel)
+{
+    loom_data_plan *plan = loom_kernel_get_data_plan(kernel);
+    char *json = loom_data_plan_to_json(plan);
+    loom_data_plan_free(plan);
+    return json;
+}
+
 char *translate_kernel(const struct input *input, const char *text, size_t length)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
     loom_kernel *kernel =
         transform(loom_kernel_read(input->ctx, text, length, input->name), input->arguments);
-    char *source =
-        loom_kernel_to_source(kernel, flags->target, flags->explain ? loom_source_explain : 0);
+    char *source = flags->data_plan
+                       ? describe_data(kernel)
+                       : loom_kernel_to_source(kernel, flags->target,
+                                               flags->explain ? loom_source_explain : 0);
     loom_kernel_free(kernel);
     return source;
 }

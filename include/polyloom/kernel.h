@@ -14,8 +14,10 @@ extern "C" {
 typedef struct loom_kernel loom_kernel;
 
 enum loom_target {
-    loom_target_c,     /* sequential loops */
-    loom_target_openmp /* parallel and SIMD loops on the host */
+    loom_target_c,             /* sequential loops */
+    loom_target_openmp,        /* parallel and SIMD loops on the host */
+    loom_target_openmp_target, /* loops on a device, and the copies of <polyloom/data_plan.h> */
+    loom_target_openacc        /* the same in OpenACC */
 };
 
 enum loom_source_flag {

@@ -5,6 +5,7 @@
 #include <polyloom/ast.h>
 #include <polyloom/ast_build.h>
 #include <polyloom/ctx.h>
+#include <polyloom/data_plan.h>
 #include <polyloom/id.h>
 #include <polyloom/kernel.h>
 #include <polyloom/options.h>

@@ -28,24 +28,6 @@ loom_schedule *wrap_schedule(loom_ctx *ctx, const struct tree *root)
     return loom_schedule_copy(schedule);
 }
 
-#define DEFINE_REFERENCES(name)                                                                    \
-    loom_##name *loom_##name##_copy(loom_##name *handle)                                           \
-    {                                                                                              \
-        if (handle)                                                                                \
-            ctx_handle_opened(handle->ctx);                                                        \
-        return handle;                                                                             \
-    }                                                                                              \
-    loom_##name *loom_##name##_free(loom_##name *handle)                                           \
-    {                                                                                              \
-        if (handle)                                                                                \
-            ctx_handle_closed(handle->ctx);                                                        \
-        return NULL;                                                                               \
-    }                                                                                              \
-    loom_ctx *loom_##name##_get_ctx(loom_##name *handle)                                           \
-    {                                                                                              \
-        return handle ? handle->ctx : NULL;                                                        \
-    }
-
 DEFINE_REFERENCES(set)
 DEFINE_REFERENCES(union_map)
 DEFINE_REFERENCES(pw_aff)

@@ -37,6 +37,25 @@ loom_union_map *wrap_union_map(loom_ctx *ctx, const struct relation *relation);
 loom_pw_aff *wrap_pw_aff(loom_ctx *ctx, const struct mapping *mapping);
 loom_schedule *wrap_schedule(loom_ctx *ctx, const struct tree *root);
 
+/* Defines the public calls that copy and free such a handle, and give its context. */
+#define DEFINE_REFERENCES(name)                                                                    \
+    loom_##name *loom_##name##_copy(loom_##name *handle)                                           \
+    {                                                                                              \
+        if (handle)                                                                                \
+            ctx_handle_opened(handle->ctx);                                                        \
+        return handle;                                                                             \
+    }                                                                                              \
+    loom_##name *loom_##name##_free(loom_##name *handle)                                           \
+    {                                                                                              \
+        if (handle)                                                                                \
+            ctx_handle_closed(handle->ctx);                                                        \
+        return NULL;                                                                               \
+    }                                                                                              \
+    loom_ctx *loom_##name##_get_ctx(loom_##name *handle)                                           \
+    {                                                                                              \
+        return handle ? handle->ctx : NULL;                                                        \
+    }
+
 /* Runs work inside a boundary. Returns its result, or NULL if it fails or ctx is NULL. */
 void *handle_call(loom_ctx *ctx, void *(*work)(loom_ctx *ctx, const void *args), const void *args);
 /* The context of both, or NULL if one is NULL or, with an error on both, if they differ. */

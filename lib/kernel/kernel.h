@@ -26,6 +26,7 @@ struct argument {
     size_t rank;                      /* 0 for a scalar */
     const struct typed *const *sizes; /* affine; the first is NULL if it is not given */
     bool has_row_pointers;            /* as in double **A */
+    bool is_resident;                 /* at file scope, with a lasting copy on the device */
     enum memory memory;
     enum origin origin; /* arrays at file scope follow the function's own arguments */
 };

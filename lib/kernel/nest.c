@@ -23,6 +23,7 @@ struct loop_record {
 struct generation {
     const loom_kernel *kernel;
     enum analysis analysis;
+    loop_note *note;
     bool needs_leaves; /* a loop's build does not know what runs inside it */
     const struct leaf *leaves;
     /* Of the running callback. */
@@ -133,6 +134,7 @@ static void judge_loop(loom_ctx *ctx, void *data)
     struct parallelism *facts = &generation->loop->facts;
     facts->is_parallel = !build_loop_carries(ctx, &build, kernel->conflicts);
     facts->is_short = facts->is_parallel && is_short(ctx, &build);
+    facts->note = generation->note ? generation->note(ctx, kernel, &build) : NULL;
     if (!facts->is_parallel && generation->analysis == ANALYSIS_EXPLAINED) {
         const struct relation *inside = build_schedule(ctx, &build);
         for (size_t i = 0; !facts->conflict && i < inside->n * inside->n; i++)
@@ -182,7 +184,13 @@ static loom_set *context_of(loom_ctx *ctx, const struct signature *signature)
 
 loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis)
 {
-    struct generation generation = {kernel, analysis,
+    return nest_generate_noting(ctx, kernel, analysis, NULL);
+}
+
+loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
+                                    enum analysis analysis, loop_note *note)
+{
+    struct generation generation = {kernel, analysis, note,
                                     .needs_leaves = analysis != ANALYSIS_NONE &&
                                                     changes_instances(kernel->schedule)};
     loom_schedule schedule = {ctx, kernel->schedule};

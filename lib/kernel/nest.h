@@ -7,6 +7,8 @@
 #ifndef LOOM_KERNEL_NEST_H
 #define LOOM_KERNEL_NEST_H
 
+#include <polyloom/ast_build.h>
+
 #include "ast/node.h"
 #include "kernel/kernel.h"
 
@@ -22,10 +24,16 @@ struct parallelism {
     bool is_parallel;     /* exact: no two iterations of one execution conflict */
     bool is_short;        /* parallel, and sure to end within SHORT_LOOP_ITERATIONS */
     const char *conflict; /* may be NULL */
+    const void *note;     /* see nest_generate_noting */
 };
 
 /* The boundary holds the result. */
 loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis);
+/* The same, and an analysis also keeps what note returns for each loop. */
+typedef const void *loop_note(loom_ctx *ctx, const loom_kernel *kernel,
+                              const loom_ast_build *build);
+loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
+                                    enum analysis analysis, loop_note *note);
 
 /* None of these jumps. */
 

@@ -9,7 +9,7 @@ static void skip_pointer_qualifiers(struct lexer *lexer)
         ;
 }
 
-static void parse_sizes(struct parser *parser, struct argument *argument, bool is_pointer)
+void parse_sizes(struct parser *parser, struct argument *argument, bool is_pointer)
 {
     struct lexer *lexer = &parser->lexer;
     LIST(const struct typed *) sizes = {0};
@@ -31,7 +31,7 @@ static void parse_sizes(struct parser *parser, struct argument *argument, bool i
     argument->sizes = STORE_LIST(lexer->ctx, sizes);
 }
 
-static struct argument parse_argument(struct parser *parser)
+struct argument parse_argument(struct parser *parser)
 {
     struct lexer *lexer = &parser->lexer;
     struct argument argument = {.is_const = c_accept(lexer, "const")};
@@ -40,6 +40,9 @@ static struct argument parse_argument(struct parser *parser)
     argument.is_const |= c_accept(lexer, "const");
     const bool is_pointer = c_accept(lexer, "*");
     if (is_pointer)
+        skip_pointer_qualifiers(lexer);
+    argument.has_row_pointers = is_pointer && c_accept(lexer, "*");
+    if (argument.has_row_pointers)
         skip_pointer_qualifiers(lexer);
     const char *at = lexer->at;
     argument.id = c_read_name(lexer, "the name of an argument");
@@ -74,11 +77,11 @@ static size_t count_commas(struct lexer lexer)
     return n;
 }
 
-struct signature parse_signature(struct lexer lexer)
+struct signature parse_signature(struct lexer lexer, size_t n_extra)
 {
     loom_ctx *ctx = lexer.ctx;
     /* Sizes point to earlier arguments, so these must not move. */
-    struct argument *arguments = STORE(ctx, struct argument, count_commas(lexer) + 1);
+    struct argument *arguments = STORE(ctx, struct argument, count_commas(lexer) + 1 + n_extra);
     struct signature signature = {.arguments = arguments};
     struct parser parser = {.lexer = lexer, .signature = &signature};
     c_expect(&parser.lexer, "void");

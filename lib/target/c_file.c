@@ -6,7 +6,9 @@
 #include <polyloom/range.h>
 
 #include "api/handles.h"
+#include "target/c_array.h"
 #include "target/c_body.h"
+#include "target/offload.h"
 #include "target/openmp.h"
 #include "text/c_expr.h"
 #include "text/c_name.h"
@@ -19,6 +21,7 @@ struct c_file {
     unsigned flags;
     int width; /* the bits within which the integer arguments are taken to lie */
     struct openmp_state openmp;
+    struct offload offload;
     bool *is_used; /* for each argument: by a body that runs, or by a size */
     bool calls[N_MATH_FUNCTIONS];
 };
@@ -49,7 +52,7 @@ static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
     for (size_t i = 0; i < signature->n; i++) {
         const struct argument *argument = &signature->arguments[i];
         file->is_used[i] = nest_mentions(root, argument->id);
-        for (size_t k = 1; k < argument->rank; k++)
+        for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++)
             note_uses(file, argument->sizes[k]);
     }
     loom_ast_node_foreach_descendant_top_down(root, note_body, file);
@@ -82,6 +85,8 @@ static loom_printer *print_loop(loom_printer *p, loom_ast_print_options *options
     const struct openmp_state outer = file->openmp;
     if ((file->flags & loom_source_explain) && !node_is_degenerate(loop))
         put_explanation(p, loop);
+    if (target_offloads(file->target))
+        return print_offloaded_loop(p, options, loop, &file->offload);
     if (file->target == loom_target_openmp)
         file->openmp = put_openmp_directive(p, loop, outer);
     p = loom_ast_node_for_print(loop, p, options);
@@ -162,10 +167,10 @@ static void put_declaration(loom_printer *p, const struct argument *argument)
     const bool is_widened = argument->rank == 0 && type_is_integer(argument->type);
     put_text(p, argument->is_const ? "const " : "");
     put_text(p, is_widened ? "int64_t" : type_name(argument->type));
-    put_char(p, ' ');
+    put_text(p, argument->has_row_pointers ? " *const " : " ");
     put_c_name(p, argument->id);
     put_text(p, argument->rank ? "[restrict]" : "");
-    for (size_t k = 1; k < argument->rank; k++) {
+    for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++) {
         put_char(p, '[');
         put_c_typed(p, argument->sizes[k], NULL);
         put_char(p, ']');
@@ -239,12 +244,20 @@ static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_
 {
     loom_ctx *ctx = root->ctx;
     loom_ast_print_options *hooks = loom_ast_print_options_alloc(ctx);
-    hooks = loom_ast_print_options_set_print_user(hooks, print_statement, NULL);
+    const bool offloads = target_offloads(file->target);
+    hooks = loom_ast_print_options_set_print_user(
+        hooks, offloads ? print_offloaded_statement : print_statement, &file->offload);
     if (file->target != loom_target_c || (file->flags & loom_source_explain))
         hooks = loom_ast_print_options_set_print_for(hooks, print_loop, file);
     const int had_braces = loom_options_get_ast_print_outermost_block(ctx);
     loom_options_set_ast_print_outermost_block(ctx, 0);
-    p = loom_printer_indent(loom_ast_node_print(root, loom_printer_indent(p, 2), hooks), -2);
+    p = loom_printer_indent(p, 2);
+    if (p && offloads)
+        put_region_start(p, &file->offload.region);
+    p = loom_ast_node_print(root, p, hooks);
+    if (p && offloads)
+        put_region_end(p, &file->offload.region);
+    p = loom_printer_indent(p, -2);
     loom_options_set_ast_print_outermost_block(ctx, had_braces);
     return p;
 }
@@ -252,26 +265,33 @@ static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_
 static void *write_file(loom_ctx *ctx, const void *request)
 {
     struct c_file file = *(const struct c_file *)request;
-    if (file.target != loom_target_c && file.target != loom_target_openmp)
+    if (file.target != loom_target_c && file.target != loom_target_openmp &&
+        !target_offloads(file.target))
         ctx_fail(ctx, loom_error_invalid, "there is no target %d", (int)file.target);
     if (file.flags & ~(unsigned)loom_source_explain)
         ctx_fail(ctx, loom_error_invalid, "%u is not a sum of known flags", file.flags);
+    const bool is_openacc = file.target == loom_target_openacc;
     const enum analysis needed = file.target == loom_target_c ? ANALYSIS_NONE : ANALYSIS_PARALLEL;
-    loom_ast_node *root = nest_generate(
-        ctx, file.kernel, file.flags & loom_source_explain ? ANALYSIS_EXPLAINED : needed);
+    loom_ast_node *root = nest_generate_noting(
+        ctx, file.kernel, file.flags & loom_source_explain ? ANALYSIS_EXPLAINED : needed,
+        is_openacc ? tile_cache_find : NULL);
+    if (target_offloads(file.target))
+        file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
     const loom_id *inner = inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 
     loom_printer *p = loom_printer_to_str(ctx);
     if (p)
         put_include(p, &file.kernel->signature);
-    p = loom_ast_node_print_macros(root, p);
+    p = target_offloads(file.target) ? print_offload_macros(p)
+                                     : loom_ast_node_print_macros(root, p);
     if (!p)
         return NULL;
     /* That spares compilers the conversions, and OpenMP counts iterations in the iterator's type.
      */
     p->ranges.is_all_wide = true;
     put_math_declarations(p, &file);
+    put_file_scope_arrays(p, &file.kernel->signature, file.target);
     put_inner_head(p, &file, root, inner);
     p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");
     if (p)

@@ -1,0 +1,36 @@
+/* A data plan as clients see it. Immutable, in the store, which each reference keeps alive. */
+#ifndef LOOM_TARGET_PLAN_PUBLIC_H
+#define LOOM_TARGET_PLAN_PUBLIC_H
+
+#include <polyloom/data_plan.h>
+
+#include "kernel/data_plan.h"
+
+enum {
+    N_ARRAY_TEXTS = loom_array_element_type + 1,
+    N_ARRAY_VALUES = loom_array_bytes_from + 1,
+    N_BOUNDS = loom_bound_extent + 1
+};
+
+struct dimension_entry {
+    loom_ast_expr *bounds[N_BOUNDS];
+};
+
+struct plan_entry {
+    const struct argument *array;
+    const char *texts[N_ARRAY_TEXTS];
+    enum loom_map_type map_type;
+    int flags;
+    loom_ast_expr *values[N_ARRAY_VALUES];
+    const struct dimension_entry *dimensions;
+};
+
+struct loom_data_plan {
+    loom_ctx *ctx;
+    size_t n;
+    const struct plan_entry *entries;
+};
+
+enum loom_map_type plan_map_type(const struct array_plan *plan);
+
+#endif
