@@ -232,8 +232,12 @@ int main(int argc, char **argv) {
         self.assertEqual(subprocess.run([program, str(2**62)]).returncode, -signal.SIGABRT)
 
 
+def is_default_build():
+    """The code is the same in every build, and slow to compile."""
+    return not re.search("-fsanitize|NUM_SMALL_BITS", os.environ.get("CFLAGS", "") + os.environ.get("CPPFLAGS", ""))
+
+
 if __name__ == "__main__":
-    # The code is the same in every build, and slow to compile.
-    if re.search("-fsanitize|NUM_SMALL_BITS", os.environ.get("CFLAGS", "") + os.environ.get("CPPFLAGS", "")):
+    if not is_default_build():
         sys.exit(SKIPPED)
     unittest.main()
