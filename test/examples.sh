@@ -24,6 +24,7 @@ done
 [ "$(grep -c pragma product.inc)" = 1 ]
 grep -A1 'pragma omp parallel for' product.inc | grep -q 'for (int c1 '
 cat >product.c <<'EOF2'
+#include <stdint.h>
 enum { n = 70 };
 static long A[n][n], B[n][n], C[n][n];
 
@@ -46,6 +47,7 @@ compile product.c -o product
 
 ./nested >tiles.inc
 cat >tiles.c <<'EOF2'
+#include <stdint.h>
 #include <stdio.h>
 #define S(i, j) printf("S(%d, %d)\n", i, j)
 

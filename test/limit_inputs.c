@@ -36,17 +36,18 @@ static const struct large_input {
     bool is_repeated;
     const char *refusal; /* part of the message for one more, if count is at a limit */
 } large_inputs[] = {
-    {"{ S[`i@ = 0:1, `0] -> [] }", LIMIT_LOOP_DEPTH, "for (", true, "256 dimensions"},
-    {"{ S[i] -> [`0, `i] : 0 <= i < 9 }", LIMIT_LOOP_DEPTH - 1, "S(c255)", false, "256 dimensions"},
+    {"{ S[`i@ = 0:1, `0] -> [] }", LIMIT_LOOP_DEPTH, "for (", true, "128 dimensions"},
+    {"{ S[i] -> [`0, `i] : 0 <= i < 9 }", LIMIT_LOOP_DEPTH - 1, "S(c127)", false, "128 dimensions"},
     {"{ S[`@, `0] -> [] }", LIMIT_DIMENSIONS - 1, ", ", true, "1024 dimensions"},
     {LINE "`, child: { mark: m``}`}", LIMIT_TREE_DEPTH - 1, "// m", true, "512"},
     {LINE "`, child: { guard: '[n] -> { : n != 2 * @ + 2 }'``}`}", LIMIT_TREE_DEPTH - 1, "if (",
      true, "512"},
     {LINE "`, child: { context: '[p@] -> { : }', child: { guard: '[p@] -> { : p@ > 0 }'``}}`}",
      LIMIT_TREE_DEPTH / 2 - 1, "if (", true, "512"},
-    {LINE "`, child: { mark: m, child: { schedule: '[{ S[i] -> [i] }]', options: '{ separate[0] "
-          "}'``}}`}",
-     LIMIT_TREE_DEPTH / 2 - 1, "// m", true, "512"},
+    /* The most loops, of the type with the largest frames, in the deepest tree. */
+    {LINE "`, child: { schedule: '[{ S[i] -> [i] }]', options: '{ separate[0] }',"
+          " child: { guard: '{ : }', child: { guard: '{ : }', child: { mark: m``}}}}`}",
+     LIMIT_LOOP_DEPTH - 1, "// m", true, "512"},
     {LINE "`, child: { sequence: [ { filter: '{ S[@] }' }, { filter: '{ S[i] : i > @ }'``} ] }`}",
      LIMIT_TREE_DEPTH / 2 - 1, "if (", true, "512"},
     {"[n] -> { `S@[i] -> [@, i] : 0 <= i < n; `T[] -> [0, 0] }", 3000, "for (", true, NULL},

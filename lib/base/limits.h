@@ -10,7 +10,7 @@ enum {
     LIMIT_DIMENSIONS = 1024,     /* coordinates of one tuple; existentials of one conjunction */
     LIMIT_PARAMETERS = 16384,    /* distinct ones in use in a context at one time */
     LIMIT_TREE_DEPTH = 512,      /* nodes from the root of a schedule tree to a leaf */
-    LIMIT_LOOP_DEPTH = 256,      /* schedule dimensions, with those added for unordered instances */
+    LIMIT_LOOP_DEPTH = 128,      /* schedule dimensions, with those added for unordered instances */
     LIMIT_UNROLL = 65536,        /* copies of the body of one loop */
     LIMIT_COPIES = 1 << 18,      /* iterations of all the unrolled loops of one generation */
     LIMIT_AST_DEPTH = 2048,      /* nesting of an expression, and of nodes */
