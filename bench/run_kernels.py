@@ -53,7 +53,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--driver", type=Path, required=True, help="the polyloom program")
     parser.add_argument("--plot", type=Path, help="by default kernels.svg, beside isl_loops")
     parser.add_argument("--rounds", type=int, default=15, help="how often each version runs")
-    parser.add_argument("--cflags", default="-O3 -march=native", help="for $CC (default: %(default)s)")
+    # Where an inner loop happens to lie in memory would otherwise change any version by a fifth.
+    parser.add_argument("--cflags", default="-O3 -march=native -falign-loops=64", help="for $CC (default: %(default)s)")
     return parser.parse_args()
 
 
