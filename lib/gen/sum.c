@@ -164,6 +164,8 @@ static void consider_facts(loom_ctx *ctx, struct choice *choice)
     }
 }
 
+static struct sum write_sum(loom_ctx *ctx, const struct scope *scope, struct aff aff);
+
 /* Takes the term out of *aff and, unless it turns out to be affine, adds it to sum. */
 static void write_floor(loom_ctx *ctx, const struct scope *scope, struct term term, struct aff *aff,
                         struct sum *sum)
@@ -197,9 +199,10 @@ static void write_floor(loom_ctx *ctx, const struct scope *scope, struct term te
         consider_facts(ctx, &choice);
 
     const struct division best = choice.best;
-    LIST_PUSH(ctx, sum->terms,
-              {best.coef, draft_binary(ctx, best.op, draft_aff(ctx, scope, best.dividend),
-                                       draft_int(ctx, floor->divisor))});
+    LIST_PUSH(
+        ctx, sum->terms,
+        {best.coef, draft_binary(ctx, best.op, sum_draft(ctx, write_sum(ctx, scope, best.dividend)),
+                                 draft_int(ctx, floor->divisor))});
     *aff = best.rest;
 }
 
@@ -233,11 +236,10 @@ static const struct term *last_floor(const struct form *form)
     return NULL;
 }
 
-struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff)
+/* Does not simplify: that could bring back the floor whose dividend is being written. */
+static struct sum write_sum(loom_ctx *ctx, const struct scope *scope, struct aff aff)
 {
-    const struct conj *facts = scope->generated.hull;
     struct sum divisions = {0};
-    aff = use_equalities(ctx, aff_simplify_floors(ctx, aff, facts), facts);
     for (const struct term *term; (term = last_floor(aff.form));)
         write_floor(ctx, scope, *term, &aff, &divisions);
 
@@ -251,6 +253,12 @@ struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff
     for (size_t i = 0; i < divisions.terms.n; i++)
         sum.terms.at[n - 1 - i] = divisions.terms.at[i];
     return sum;
+}
+
+struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff)
+{
+    const struct conj *facts = scope->generated.hull;
+    return write_sum(ctx, scope, use_equalities(ctx, aff_simplify_floors(ctx, aff, facts), facts));
 }
 
 static const struct draft *add_term(loom_ctx *ctx, const struct draft *left, struct summand term)

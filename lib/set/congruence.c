@@ -32,14 +32,7 @@ static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts,
         const struct aff rest = aff_combine(ctx, 1, lower.aff, -coef, con.aff);
         *zero =
             aff_simplify_floors(ctx, aff_sub(ctx, lower.aff, aff_mod(ctx, rest, period)), facts);
-        struct aff equality;
-        for (const struct var *floor;
-             (floor = lattice_find_exact_floor(ctx, facts, zero->form, &equality));) {
-            const struct form *before = zero->form;
-            *zero = con_cancel(ctx, con_eq(*zero), equality, floor).aff;
-            if (zero->form == before || zero->form->n == 0)
-                return false;
-        }
+        *zero = lattice_drop_exact_floors(ctx, facts, con_eq(*zero)).aff;
         if (!zero->form->floored && form_coef(zero->form, top.var) != 0)
             return true;
     }

@@ -2,6 +2,8 @@
 
 #include "set/pool.h"
 
+enum { MAX_EXACT_FLOORS = 12 };
+
 const struct conj *lattice_of(loom_ctx *ctx, const struct conj *conj)
 {
     if (!conj->has_lattice)
@@ -184,8 +186,9 @@ struct con con_cancel(loom_ctx *ctx, struct con con, struct aff equality, const 
     return con_normalize(ctx, con);
 }
 
-const struct var *lattice_find_exact_floor(loom_ctx *ctx, const struct conj *conj,
-                                           const struct form *form, struct aff *equality)
+/* A floor in form, at any depth, whose remainder is known, and the equality that follows. */
+static const struct var *find_exact_floor(loom_ctx *ctx, const struct conj *conj,
+                                          const struct form *form, struct aff *equality)
 {
     for (size_t i = form->floored && conj->has_lattice ? form->n : 0; i-- > 0;) {
         const struct var *var = form->terms[i].var;
@@ -197,9 +200,21 @@ const struct var *lattice_find_exact_floor(loom_ctx *ctx, const struct conj *con
                                     aff_var(ctx, var));
             return var;
         }
-        var = lattice_find_exact_floor(ctx, conj, var->numerator.form, equality);
+        var = find_exact_floor(ctx, conj, var->numerator.form, equality);
         if (var)
             return var;
     }
     return NULL;
+}
+
+struct con lattice_drop_exact_floors(loom_ctx *ctx, const struct conj *conj, struct con con)
+{
+    struct aff equality;
+    for (int round = 0; round < MAX_EXACT_FLOORS; round++) {
+        const struct var *floor = find_exact_floor(ctx, conj, con.aff.form, &equality);
+        if (!floor)
+            break;
+        con = con_cancel(ctx, con, equality, floor);
+    }
+    return con;
 }

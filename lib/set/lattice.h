@@ -28,9 +28,8 @@ struct aff lattice_reduce(loom_ctx *ctx, const struct conj *conj, struct aff aff
  */
 const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj);
 
-/* A floor in form, at any depth, whose remainder is known, and the equality that follows. */
-const struct var *lattice_find_exact_floor(loom_ctx *ctx, const struct conj *conj,
-                                           const struct form *form, struct aff *equality);
+/* The same constraint on conj, without the floors whose remainders are known. */
+struct con lattice_drop_exact_floors(loom_ctx *ctx, const struct conj *conj, struct con con);
 
 /* The same value where equality = 0, with var gone from inside the floors. */
 struct aff aff_cancel_in_floors(loom_ctx *ctx, struct aff aff, struct aff equality,

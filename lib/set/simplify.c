@@ -54,18 +54,6 @@ static struct con use_context(loom_ctx *ctx, struct con con, const struct conj *
     return is_better ? con_normalize(ctx, con_multiple(reduced, con.modulus)) : con;
 }
 
-static struct con drop_exact_floors(loom_ctx *ctx, struct con con, const struct conj *lattice)
-{
-    struct aff equality;
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        const struct var *floor = lattice_find_exact_floor(ctx, lattice, con.aff.form, &equality);
-        if (!floor)
-            break;
-        con = con_cancel(ctx, con, equality, floor);
-    }
-    return con;
-}
-
 /* Adds the constant bounds that facts state for term to low and high. */
 static bool add_stated_range(loom_ctx *ctx, const struct conj *facts, struct term term, num *low,
                              num *high)
@@ -119,7 +107,7 @@ static struct con drop_small_terms(loom_ctx *ctx, struct con con, const struct c
 
 static struct con use_lattice(loom_ctx *ctx, struct con con, const struct conj *lattice)
 {
-    con = drop_exact_floors(ctx, con, lattice);
+    con = lattice_drop_exact_floors(ctx, lattice, con);
     if (con.modulus != CON_GE)
         return con;
     const struct residue residue = lattice_residue(ctx, lattice, con.aff);
