@@ -25,7 +25,9 @@ include lib/text/local.am
 include lib/api/local.am
 include lib/kernel/local.am
 include lib/target/local.am
+include lib/spirv/local.am
 include lib/local.am
+include runtime/local.am
 include tools/local.am
 include bench/local.am
 include dropin/local.am

@@ -41,6 +41,15 @@ AC_CHECK_LIB([gmp], [__gmpz_roinit_n], [AC_SUBST([GMP_LIBS], [-lgmp])],
              [AC_MSG_ERROR([GMP 6 or later is missing (Debian: libgmp-dev)])])
 PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [AC_MSG_ERROR([libyaml is missing (Debian: libyaml-dev)])])
 LT_LIB_M
+AC_CHECK_HEADER([spirv/unified1/spirv.h], [],
+                [AC_MSG_ERROR([the list of SPIR-V's opcodes is missing (Debian: spirv-headers)])])
+
+dnl Only the runtime libraries use these, and each is built if its API is there.
+PKG_CHECK_MODULES([VULKAN], [vulkan >= 1.2.175], [have_vulkan=yes], [have_vulkan=no])
+PKG_CHECK_MODULES([OPENCL], [OpenCL >= 2.1], [have_opencl=yes], [have_opencl=no])
+AM_CONDITIONAL([HAVE_VULKAN], [test $have_vulkan = yes])
+AM_CONDITIONAL([HAVE_OPENCL], [test $have_opencl = yes])
+AC_CONFIG_FILES([runtime/polyloom-vulkan.pc runtime/polyloom-opencl.pc])
 
 dnl Only tests use Check, and only they, the benchmarks and the drop-in use isl.
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])

@@ -6,18 +6,20 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "api", "kernel", "target"]
+LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "api", "kernel", "target", "spirv"]
 ALLOWED: dict[str, list[str]] = {
     **{f"lib/{layer}": LAYERS[: i + 1] for i, layer in enumerate(LAYERS)},
     "lib/ast": ["base", "num", "ast"],
     "include/polyloom": [],
     "tools": [],
+    "runtime": [],
 }
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
+# spirv/unified1/ is the folder of the SPIR-V headers.
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/(?!unified1/)')
 
 
 def faults(root: Path) -> Iterator[str]:
-    for path in sorted(p for top in ("lib", "include", "tools") for p in (root / top).rglob("*.[ch]")):
+    for path in sorted(p for top in ("lib", "include", "tools", "runtime") for p in (root / top).rglob("*.[ch]")):
         name = path.relative_to(root)
         folder = name.parent.as_posix()
         if folder not in ALLOWED:

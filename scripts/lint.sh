@@ -2,7 +2,7 @@
 # Installs the packages, and checks the source without running it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/packages.sh build test lint
+scripts/packages.sh build runtime test lint
 
 files() {
     git ls-files --cached --others --exclude-standard -- "$@"

@@ -1,13 +1,16 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, test, clang or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang or lint.
 set -eu
 
 wanted=
 for group; do
     case $group in
-    build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev" ;;
+    build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev spirv-headers" ;;
     test) wanted="$wanted g++ python3 check libisl-dev" ;;
+    runtime) wanted="$wanted libvulkan-dev ocl-icd-opencl-dev" ;;
+    spirv) wanted="$wanted spirv-tools glslang-tools vulkan-validationlayers llvm-spirv-14 oclgrind" ;;
     clang) wanted="$wanted clang libclang-rt-dev" ;;
+    offload) wanted="$wanted clang libclang-rt-dev libomp-dev" ;;
     lint) wanted="$wanted git clang clang-format clang-tidy mypy shellcheck" ;;
     *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;
     esac

@@ -6,7 +6,8 @@
 #   threads    built by clang, under ThreadSanitizer; its output must be the default build's
 set -eu
 cd "$(dirname "$0")/.."
-scripts/packages.sh build test
+scripts/packages.sh build runtime spirv test
+scripts/drivers.sh
 
 check() {
     scripts/build.sh "$@" --enable-unit-tests
@@ -17,7 +18,10 @@ check() {
 for build; do
     echo "== Tests in the $build build"
     case $build in
-    default) check build ;;
+    default)
+        scripts/packages.sh offload
+        check build
+        ;;
     sanitized)
         check build-sanitized --disable-shared \
             CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'

@@ -24,11 +24,18 @@ static const char help[] =
     "\n"
     "Kernel files, which add a prototype and statement bodies to a tree:\n"
     "      --target=TARGET        read kernel files, and print the functions that they define,\n"
-    "                             for c, openmp, openmp-target or openacc\n"
+    "                             for c, openmp, openmp-target, openacc, vulkan or opencl\n"
     "      --data-plan            print instead what each needs on a device, as a line of JSON\n"
     "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
     "      --unroll=N             unroll the innermost loops N times\n"
     "      --explain              say above each loop that it is parallel, or why it is not\n"
+    "\n"
+    "SPIR-V, for the targets vulkan and opencl:\n"
+    "      --spirv-triple=TRIPLE      such as spirv1.5-unknown-vulkan1.2 or "
+    "spirv32-unknown-opencl\n"
+    "      --spirv-capabilities=LIST  the optional ones that may be used (default: Int64,Float64)\n"
+    "      --spirv-extensions=LIST    those that may be used\n"
+    "      --spirv-module=FILE        write the bare module to FILE, and print JSON in place of C\n"
     "\n"
     "Checks and resources:\n"
     "      --no-validate          do not look for mistakes in the schedule\n"
@@ -76,6 +83,10 @@ enum flag {
     FLAG_TILE,
     FLAG_UNROLL,
     FLAG_EXPLAIN,
+    FLAG_SPIRV_TRIPLE,
+    FLAG_SPIRV_CAPABILITIES,
+    FLAG_SPIRV_EXTENSIONS,
+    FLAG_SPIRV_MODULE,
     FLAG_NO_VALIDATE,
     FLAG_MAX_STEPS,
     FLAG_MAX_MEMORY,
@@ -97,6 +108,10 @@ static const struct option plain_flags[] = {
     {"tile", required_argument, NULL, FLAG_TILE},
     {"unroll", required_argument, NULL, FLAG_UNROLL},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
+    {"spirv-triple", required_argument, NULL, FLAG_SPIRV_TRIPLE},
+    {"spirv-capabilities", required_argument, NULL, FLAG_SPIRV_CAPABILITIES},
+    {"spirv-extensions", required_argument, NULL, FLAG_SPIRV_EXTENSIONS},
+    {"spirv-module", required_argument, NULL, FLAG_SPIRV_MODULE},
     {"no-validate", no_argument, NULL, FLAG_NO_VALIDATE},
     {"max-steps", required_argument, NULL, FLAG_MAX_STEPS},
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
@@ -188,12 +203,17 @@ static bool read_target(const char *name, struct arguments *arguments)
                                         [loom_target_openmp] = "openmp",
                                         [loom_target_openmp_target] = "openmp-target",
                                         [loom_target_openacc] = "openacc"};
+    const bool is_spirv = strcmp(name, "vulkan") == 0 || strcmp(name, "opencl") == 0;
+    arguments->kernel.spirv.api = is_spirv ? name : NULL;
+    if (is_spirv)
+        return choose_format(FORMAT_KERNEL, arguments);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(name, names[i]) == 0) {
             arguments->kernel.target = (enum loom_target)i;
             return choose_format(FORMAT_KERNEL, arguments);
         }
-    return refuse("--target is c, openmp, openmp-target or openacc, not '%s'", name);
+    return refuse("--target is c, openmp, openmp-target, openacc, vulkan or opencl, not '%s'",
+                  name);
 }
 
 static bool read_flag(int flag, char *value, struct arguments *arguments)
@@ -234,6 +254,18 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     case FLAG_EXPLAIN:
         arguments->kernel.explain = true;
         return true;
+    case FLAG_SPIRV_TRIPLE:
+        arguments->kernel.spirv.triple = value;
+        return true;
+    case FLAG_SPIRV_CAPABILITIES:
+        arguments->kernel.spirv.capabilities = value;
+        return true;
+    case FLAG_SPIRV_EXTENSIONS:
+        arguments->kernel.spirv.extensions = value;
+        return true;
+    case FLAG_SPIRV_MODULE:
+        arguments->kernel.spirv.module = value;
+        return true;
     case FLAG_NO_VALIDATE:
         arguments->validate = false;
         return true;
@@ -252,6 +284,25 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
             (flag - FLAG_SWITCHES) % 2 ? CHOICE_ON : CHOICE_OFF;
         return true;
     }
+}
+
+static bool is_spirv_consistent(const struct arguments *arguments)
+{
+    const struct spirv_flags *flags = &arguments->kernel.spirv;
+    if (!flags->api && (flags->triple || flags->capabilities || flags->extensions || flags->module))
+        return refuse("the --spirv- options need --target=vulkan or --target=opencl");
+    if (flags->api && arguments->kernel.explain)
+        return refuse("--explain is for loops in C, so not for --target=%s", flags->api);
+    if (!flags->module)
+        return true;
+    if (arguments->n_files > 1 || arguments->kernel.data_plan)
+        return refuse("--spirv-module takes one input, and no --data-plan");
+    if (would_overwrite(flags->module, arguments->files[0]))
+        return refuse("the module %s is also an input", flags->module);
+    if (arguments->output && (strcmp(arguments->output, flags->module) == 0 ||
+                              would_overwrite(arguments->output, flags->module)))
+        return refuse("the module %s is also the output", flags->module);
+    return true;
 }
 
 static bool is_consistent(const struct arguments *arguments)
@@ -309,7 +360,7 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     }
     arguments->files = optind < argc ? argv + optind : standard_input;
     arguments->n_files = optind < argc ? (size_t)(argc - optind) : 1;
-    if (fine && is_consistent(arguments))
+    if (fine && is_consistent(arguments) && is_spirv_consistent(arguments))
         return true;
     fputs("Try 'polyloom --help'.\n", stderr);
     *status = EXIT_USAGE;

@@ -16,7 +16,14 @@ struct parameter {
     int64_t value;
 };
 
+/* Each is NULL if it is not given. */
+struct spirv_flags {
+    const char *api; /* the name of the target, if that is vulkan or opencl */
+    const char *triple, *capabilities, *extensions, *module;
+};
+
 struct kernel_flags {
+    struct spirv_flags spirv;
     enum loom_target target;
     int64_t tile_sizes[MAX_TILE_SIZES]; /* the last one given fills the rest; all 0 if none is */
     int64_t unroll;                     /* 0 if not given */

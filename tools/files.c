@@ -46,14 +46,24 @@ char *read_text(const char *path, size_t *length)
     return failed ? NULL : strdup("");
 }
 
+/* The texts, and then the bytes. */
+struct contents {
+    const char *const *texts;
+    size_t n_texts;
+    const void *bytes;
+    size_t n_bytes;
+};
+
 /* Closes file, which may be NULL after a failure. */
-static bool write_and_close(FILE *file, const char *const *texts, size_t n)
+static bool write_and_close(FILE *file, const struct contents *contents)
 {
     if (!file)
         return false;
     bool written = true;
-    for (size_t i = 0; written && i < n; i++)
-        written = fputs(texts[i], file) != EOF;
+    for (size_t i = 0; written && i < contents->n_texts; i++)
+        written = fputs(contents->texts[i], file) != EOF;
+    if (written && contents->n_bytes)
+        written = fwrite(contents->bytes, contents->n_bytes, 1, file) == 1;
     const int cause = errno;
     if (fclose(file) != 0)
         return false;
@@ -61,14 +71,14 @@ static bool write_and_close(FILE *file, const char *const *texts, size_t n)
     return written;
 }
 
-static bool replace(const char *path, mode_t mode, const char *const *texts, size_t n)
+static bool replace(const char *path, mode_t mode, const struct contents *contents)
 {
     const char *slash = strrchr(path, '/');
     char *temporary = NULL;
     if (asprintf(&temporary, "%.*s.polyloom-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path) < 0)
         return false;
     const int descriptor = mkstemp(temporary);
-    const bool done = descriptor >= 0 && write_and_close(fdopen(descriptor, "w"), texts, n) &&
+    const bool done = descriptor >= 0 && write_and_close(fdopen(descriptor, "w"), contents) &&
                       chmod(temporary, mode) == 0 && rename(temporary, path) == 0;
     const int cause = errno;
     if (!done && descriptor >= 0)
@@ -78,29 +88,35 @@ static bool replace(const char *path, mode_t mode, const char *const *texts, siz
     return done;
 }
 
-static bool write_file(const char *path, const char *const *texts, size_t n)
+static bool write_file(const char *path, const struct contents *contents)
 {
     struct stat old;
     struct stat standard;
     if (lstat(path, &old) != 0) {
         const mode_t mask = umask(0);
         umask(mask);
-        return replace(path, 0666 & ~mask, texts, n);
+        return replace(path, 0666 & ~mask, contents);
     }
     /* A device, a pipe or a link to a file that is not there has no contents to keep. */
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode))
-        return write_and_close(fopen(path, "w"), texts, n);
+        return write_and_close(fopen(path, "w"), contents);
     if (fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))
-        return write_and_close(stdout, texts, n);
+        return write_and_close(stdout, contents);
     char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    const bool done = target && replace(target, old.st_mode & 0777, texts, n);
+    const bool done = target && replace(target, old.st_mode & 0777, contents);
     free(target);
     return done;
 }
 
+bool write_bytes(const char *path, const void *bytes, size_t n)
+{
+    return write_file(path, &(const struct contents){.bytes = bytes, .n_bytes = n});
+}
+
 bool write_output(const char *path, const char *const *texts, size_t n)
 {
-    if (path ? write_file(path, texts, n) : write_and_close(stdout, texts, n))
+    const struct contents contents = {.texts = texts, .n_texts = n};
+    if (path ? write_file(path, &contents) : write_and_close(stdout, &contents))
         return true;
     fprintf(stderr, "polyloom: cannot write %s: %s\n", path ? path : "standard output",
             strerror(errno));

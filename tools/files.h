@@ -17,5 +17,7 @@ char *read_text(const char *path, size_t *length);
  * not at all. Reports a failure on standard error.
  */
 bool write_output(const char *path, const char *const *texts, size_t n);
+/* Replaces a file in the same way. False, with errno, on failure. */
+bool write_bytes(const char *path, const void *bytes, size_t n);
 
 #endif

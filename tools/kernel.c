@@ -1,5 +1,7 @@
 #include "kernel.h"
 
+#include "spirv.h"
+
 /* Takes node. Gives it as it is unless it is a permutable band. */
 static loom_schedule *tile(loom_schedule *node, int depth, void *user)
 {
@@ -70,13 +72,14 @@ static char *describe_data(loom_kernel *kernel)
     return json;
 }
 
-char *translate_kernel(const struct input *input, const char *text, size_t length)
+char *translate_kernel(struct input *input, const char *text, size_t length)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
     loom_kernel *kernel =
         transform(loom_kernel_read(input->ctx, text, length, input->name), input->arguments);
-    char *source = flags->data_plan
-                       ? describe_data(kernel)
+    char *source = flags->data_plan ? describe_data(kernel)
+                   : flags->spirv.api
+                       ? translate_to_spirv(input, kernel)
                        : loom_kernel_to_source(kernel, flags->target,
                                                flags->explain ? loom_source_explain : 0);
     loom_kernel_free(kernel);

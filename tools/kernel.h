@@ -5,6 +5,6 @@
 #include "input.h"
 
 /* The file that defines the function, for free(). NULL on failure. */
-char *translate_kernel(const struct input *input, const char *text, size_t length);
+char *translate_kernel(struct input *input, const char *text, size_t length);
 
 #endif

@@ -13,6 +13,7 @@
 #include <polyloom/range.h>
 #include <polyloom/schedule.h>
 #include <polyloom/set.h>
+#include <polyloom/spirv.h>
 #include <polyloom/val.h>
 
 #ifdef __cplusplus

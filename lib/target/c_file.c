@@ -3,6 +3,8 @@
  * names the printer may escape; the function with the given prototype calls it. Math functions are
  * declared one by one, because a macro of <math.h> might have the name of an argument.
  */
+#include "target/c_file.h"
+
 #include <polyloom/range.h>
 
 #include "api/handles.h"
@@ -101,7 +103,7 @@ static void put_undef(loom_printer *p, const char *macro)
     put_char(p, '\n');
 }
 
-static void put_include(loom_printer *p, const struct signature *signature)
+void put_c_include(loom_printer *p, const struct signature *signature)
 {
     put_text(p, "#include <stdint.h>\n");
     for (size_t i = 0; i < signature->n; i++) {
@@ -209,8 +211,7 @@ static void put_inner_head(loom_printer *p, const struct c_file *file, const loo
         }
 }
 
-static void put_outer_function(loom_printer *p, const struct signature *signature,
-                               const loom_id *inner)
+void put_c_outer_function(loom_printer *p, const struct signature *signature, const loom_id *inner)
 {
     for (int op = 0; op < N_OPERATORS; op++) {
         const char *macro = c_spelling(p, (enum loom_ast_expr_op_type)op);
@@ -228,8 +229,7 @@ static void put_outer_function(loom_printer *p, const struct signature *signatur
     put_text(p, ");\n}\n");
 }
 
-/* NAME_loops, with as many more underscores as keep it apart from the arguments. */
-static const loom_id *inner_name(loom_ctx *ctx, const struct signature *signature)
+const loom_id *c_inner_name(loom_ctx *ctx, const struct signature *signature)
 {
     static const char suffix[] = "_loops";
     size_t length = signature->name->length + strlen(suffix);
@@ -277,12 +277,12 @@ static void *write_file(loom_ctx *ctx, const void *request)
         is_openacc ? tile_cache_find : NULL);
     if (target_offloads(file.target))
         file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
-    const loom_id *inner = inner_name(ctx, &file.kernel->signature);
+    const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 
     loom_printer *p = loom_printer_to_str(ctx);
     if (p)
-        put_include(p, &file.kernel->signature);
+        put_c_include(p, &file.kernel->signature);
     p = target_offloads(file.target) ? print_offload_macros(p)
                                      : loom_ast_node_print_macros(root, p);
     if (!p)
@@ -295,7 +295,7 @@ static void *write_file(loom_ctx *ctx, const void *request)
     put_inner_head(p, &file, root, inner);
     p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");
     if (p)
-        put_outer_function(p, &file.kernel->signature, inner);
+        put_c_outer_function(p, &file.kernel->signature, inner);
     return printer_into_text(printer_finish(p));
 }
 

@@ -1,0 +1,16 @@
+#!/bin/sh
+# Installs the drivers on which the tests run SPIR-V without a GPU, if they are missing.
+# They are conda-forge's: Debian's lavapipe cuts long loops short, and its PoCL takes no SPIR-V.
+set -eu
+folder=${POLYLOOM_DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/polyloom/drivers}
+
+# Each has an environment of its own, since their dependencies conflict.
+for package in mesa-lavapipe pocl-cpu; do
+    [ ! -e "$folder/$package/installed" ] || continue
+    if ! command -v micromamba >/dev/null; then
+        echo "$0: micromamba is missing, so the tests that need $package will be skipped" >&2
+        continue
+    fi
+    micromamba create -qy -p "$folder/$package" -c conda-forge "$package"
+    touch "$folder/$package/installed"
+done

@@ -1,0 +1,52 @@
+#include "spirv.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+
+static loom_spirv_target *describe_target(struct input *input, const struct spirv_flags *flags)
+{
+    const bool is_opencl = strcmp(flags->api, "opencl") == 0;
+    const char *usual = is_opencl ? "spirv64-unknown-opencl" : "spirv-unknown-vulkan";
+    loom_spirv_target *target =
+        loom_spirv_target_from_triple(input->ctx, flags->triple ? flags->triple : usual);
+    if (target && loom_spirv_target_get(target, loom_spirv_is_kernel) != is_opencl) {
+        report(input, ERROR, "the triple '%s' is not for --target=%s", flags->triple, flags->api);
+        return loom_spirv_target_free(target);
+    }
+    if (flags->capabilities)
+        target = loom_spirv_target_set_allowed(target, loom_spirv_capability, flags->capabilities);
+    if (flags->extensions)
+        target = loom_spirv_target_set_allowed(target, loom_spirv_extension, flags->extensions);
+    return target;
+}
+
+static char *write_module(struct input *input, loom_spirv_program *program, const char *path)
+{
+    size_t n_words = 0;
+    const uint32_t *words = loom_spirv_program_get_words(program, &n_words);
+    char *json = loom_spirv_program_to_json(program);
+    char *line = NULL;
+    if (!json)
+        return NULL;
+    if (!write_bytes(path, words, n_words * sizeof *words) || asprintf(&line, "%s\n", json) < 0) {
+        report(input, ERROR, "cannot write %s: %s", path, strerror(errno));
+        line = NULL;
+    }
+    free(json);
+    return line;
+}
+
+char *translate_to_spirv(struct input *input, loom_kernel *kernel)
+{
+    const struct spirv_flags *flags = &input->arguments->kernel.spirv;
+    loom_spirv_target *target = kernel ? describe_target(input, flags) : NULL;
+    loom_spirv_program *program = loom_kernel_to_spirv(kernel, target);
+    char *text = flags->module ? write_module(input, program, flags->module)
+                               : loom_spirv_program_to_source(program);
+    loom_spirv_program_free(program);
+    loom_spirv_target_free(target);
+    return text;
+}
