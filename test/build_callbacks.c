@@ -355,9 +355,9 @@ TEST(each_dimension_takes_one_iterator)
     expect_node(named("ab", NULL), NEST("b", "c3"));
     expect_node(named("abcd", "x"), NEST("b", "x"));
     ck_assert_ptr_null(named("ab", "b"));
-    expect_ast_error(loom_error_invalid, "the iterator 'b' would hide");
+    expect_ast_error(loom_error_invalid, "the iterator 'b' has the name of an outer");
     ck_assert_ptr_null(named("an", NULL));
-    expect_ast_error(loom_error_invalid, "the iterator 'n' would hide");
+    expect_ast_error(loom_error_invalid, "the iterator 'n' has the name of a parameter");
     ast_ctx_close();
 }
 

@@ -1,25 +1,8 @@
 #include "gen/scope.h"
 
-#include "base/id.h"
-
-static bool is_in_use(loom_ctx *ctx, const struct scope *scope, const loom_id *id)
-{
-    for (const struct open_loop *loop = scope->loops; loop; loop = loop->outer)
-        if (loop->iterator == id)
-            return true;
-    for (size_t i = 0; i < scope->params.n; i++)
-        if (param_id(ctx, scope->params.vars[i]) == id)
-            return true;
-    return false;
-}
-
 void scope_open_loop(loom_ctx *ctx, struct scope *scope, size_t depth, loom_id *iterator,
                      struct stride stride)
 {
-    if (is_in_use(ctx, scope, iterator))
-        ctx_fail(ctx, loom_error_invalid,
-                 "the iterator '%s' would hide a parameter or the iterator of an outer loop",
-                 iterator->name ? iterator->name : "");
     struct open_loop *loop = STORE(ctx, struct open_loop, 1);
     *loop = (struct open_loop){var_dim(ctx, depth), iterator, stride, scope_n_loops(scope),
                                scope->loops};
