@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang, offload or lint.
 set -eu
 
 wanted=

@@ -6,9 +6,11 @@
 #include "gen/known.h"
 #include "kernel/footprint.h"
 #include "kernel/plan_expr.h"
+#include "set/project.h"
 
 enum {
     LONG_ARGUMENT_BITS = 56,
+    MAX_COUNT_PIECES = 4,
     SLACK_DIVISOR = 10, /* a block moves whole if its gaps add no more than a tenth */
     SMALL_STRIDE = 16   /* up to this, gaps within a row cost less than a copy for each element */
 };
@@ -27,7 +29,7 @@ static bool is_full(loom_ctx *ctx, const struct argument *array, const struct ax
                     size_t position)
 {
     return axis->stride == 1 && pieces_agree(ctx, axis->low, pieces_constant(ctx, 0)) &&
-           pieces_agree(ctx, axis_count(ctx, axis, 1), array_extent(ctx, array, position));
+           pieces_agree(ctx, axis_end(ctx, axis), array_extent(ctx, array, position));
 }
 
 static void find_runs(loom_ctx *ctx, struct array_plan *plan, const struct axis *axes)
@@ -63,19 +65,35 @@ static struct scope scope_of(loom_ctx *ctx, const struct signature *signature)
     return scope;
 }
 
+static struct axis_plan write_axis(loom_ctx *ctx, const struct scope *scope,
+                                   const struct axis *axis)
+{
+    struct axis_plan plan = {.offset = plan_function_or_0(ctx, scope, axis->low),
+                             .stride = plan_number(ctx, axis->stride)};
+    /* Each pair of cases for the ends may be a case for the count. */
+    const bool is_simple = axis->low.n * axis->high.n <= MAX_COUNT_PIECES;
+    plan.span = is_simple
+                    ? plan_function_or_0(ctx, scope, axis_count(ctx, axis, 1))
+                    : plan_binary(loom_ast_expr_op_sub,
+                                  plan_function_or_0(ctx, scope, axis_end(ctx, axis)), plan.offset);
+    if (axis->stride == 1)
+        plan.count = plan.span;
+    else if (is_simple)
+        plan.count = plan_function_or_0(ctx, scope, axis_count(ctx, axis, axis->stride));
+    else
+        plan.count = plan_binary(loom_ast_expr_op_pdiv_q,
+                                 plus(plan.span, plan_number(ctx, num_sub(ctx, axis->stride, 1))),
+                                 plan.stride);
+    return plan;
+}
+
 static const struct axis_plan *write_axes(loom_ctx *ctx, const struct signature *signature,
                                           const struct argument *array, const struct axis *axes)
 {
     const struct scope scope = scope_of(ctx, signature);
     struct axis_plan *plans = STORE(ctx, struct axis_plan, array->rank);
     for (size_t k = 0; k < array->rank; k++) {
-        const struct axis *axis = &axes[k];
-        loom_ast_expr *span = plan_function_or_0(ctx, &scope, axis_count(ctx, axis, 1));
-        plans[k] =
-            (struct axis_plan){plan_function_or_0(ctx, &scope, axis->low), span, .span = span};
-        plans[k].stride = plan_number(ctx, axis->stride);
-        if (axis->stride != 1)
-            plans[k].count = plan_function_or_0(ctx, &scope, axis_count(ctx, axis, axis->stride));
+        plans[k] = write_axis(ctx, &scope, &axes[k]);
         if (array->sizes[k])
             plans[k].extent = plan_function(ctx, &scope, array_extent(ctx, array, k));
     }
@@ -112,9 +130,19 @@ void plan_measure(loom_ctx *ctx, struct array_plan *plan)
                      plan_binary(loom_ast_expr_op_pdiv_q, limit,
                                  plan_number(ctx, num_from_int(ctx, SLACK_DIVISOR))));
     plan->moves_whole = plan_binary(loom_ast_expr_op_le, plan->length, limit);
+    if (plan->moves_whole->type == loom_ast_expr_int) {
+        plan->n_moved = plan->moves_whole->small ? plan->length : n_elements;
+        return;
+    }
     loom_ast_expr *cases[] = {loom_ast_expr_copy(plan->moves_whole),
                               loom_ast_expr_copy(plan->length), loom_ast_expr_copy(n_elements)};
     plan->n_moved = plan_keep(ctx, loom_ast_expr_alloc_op(ctx, loom_ast_expr_op_cond, 3, cases));
+}
+
+static bool covers(loom_ctx *ctx, const struct set *elements, const struct section *section)
+{
+    const struct set *covered = set_project(ctx, elements, LEVEL_LOCAL + (uint32_t)section->rank);
+    return set_is_subset(ctx, section_points(ctx, section), set_simplify(ctx, covered));
 }
 
 static struct array_plan plan_array(loom_ctx *ctx, const loom_kernel *kernel, timetable runs,
@@ -122,17 +150,16 @@ static struct array_plan plan_array(loom_ctx *ctx, const loom_kernel *kernel, ti
 {
     const struct set *read = footprint(ctx, kernel, kernel->instances, array, USE_READ);
     const struct set *written = footprint(ctx, kernel, kernel->instances, array, USE_WRITE);
-    const struct set *touched = set_simplify(ctx, set_union(ctx, read, written));
+    const struct set *touched = set_union(ctx, read, written);
     struct section section;
     if (!section_around(ctx, touched, array->rank, array_shape(ctx, array), &section))
         place_fail(ctx, kernel->schedule->place,
                    "the kernel touches infinitely many elements of '%.40s'", array->id->name);
 
-    struct array_plan plan = {&kernel->signature, array, .is_touched = touched->n > 0};
+    struct array_plan plan = {&kernel->signature, array, .is_touched = section.where->n > 0};
     if (plan.is_touched && array->memory == MEMORY_HOST) {
-        plan.copies_out = written->n > 0;
-        plan.copies_in = !plan.copies_out ||
-                         !set_is_subset(ctx, section_points(ctx, &section), written) ||
+        plan.copies_out = !set_is_empty(ctx, written);
+        plan.copies_in = !plan.copies_out || !covers(ctx, written, &section) ||
                          footprint_is_live(ctx, kernel, runs, array);
     }
     find_runs(ctx, &plan, section.axes);

@@ -104,13 +104,10 @@ const struct set *footprint(loom_ctx *ctx, const loom_kernel *kernel,
                             enum use use)
 {
     const struct set *elements = set_empty(ctx);
-    for (size_t i = 0; i < instances->n; i++) {
-        const struct set *uses =
-            uses_by(ctx, kernel, &instances->parts[i], array->rank, array, use);
-        elements =
-            set_union(ctx, elements, set_project(ctx, uses, LEVEL_LOCAL + (uint32_t)array->rank));
-    }
-    return set_simplify(ctx, elements);
+    for (size_t i = 0; i < instances->n; i++)
+        elements = set_union(ctx, elements,
+                             uses_by(ctx, kernel, &instances->parts[i], array->rank, array, use));
+    return elements;
 }
 
 bool footprint_is_reused(loom_ctx *ctx, const loom_kernel *kernel, const struct relation *instances,

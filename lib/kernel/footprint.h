@@ -12,8 +12,9 @@ piece_list array_extent(loom_ctx *ctx, const struct argument *array, size_t posi
 const struct set *array_shape(loom_ctx *ctx, const struct argument *array);
 
 /*
- * instances is a set, and may involve loop dimensions. A read under a condition on data counts
- * wherever it may happen within the shape, since the condition may be what keeps it there.
+ * The locals after the subscripts are existentials. instances is a set, and may involve loop
+ * dimensions. A read under a condition on data counts wherever it may happen within the shape,
+ * since the condition may be what keeps it there.
  */
 const struct set *footprint(loom_ctx *ctx, const loom_kernel *kernel,
                             const struct relation *instances, const struct argument *array,

@@ -20,8 +20,40 @@ loom_ast_expr *plan_number(loom_ctx *ctx, num value)
     return plan_keep(ctx, expr_from_num(ctx, value));
 }
 
+/* Sums and products of such integers fit 64 bits. */
+static bool is_small(const loom_ast_expr *expr)
+{
+    return expr->type == loom_ast_expr_int && !expr->big && expr->small == (int32_t)expr->small;
+}
+
+static bool fold(enum loom_ast_expr_op_type op, int64_t a, int64_t b, int64_t *value)
+{
+    switch (op) {
+    case loom_ast_expr_op_add:
+        *value = a + b;
+        return true;
+    case loom_ast_expr_op_sub:
+        *value = a - b;
+        return true;
+    case loom_ast_expr_op_mul:
+        *value = a * b;
+        return true;
+    case loom_ast_expr_op_pdiv_q:
+        *value = a / b;
+        return true;
+    case loom_ast_expr_op_le:
+        *value = a <= b;
+        return true;
+    default:
+        return false;
+    }
+}
+
 loom_ast_expr *plan_binary(enum loom_ast_expr_op_type op, loom_ast_expr *a, loom_ast_expr *b)
 {
+    int64_t value = 0;
+    if (is_small(a) && is_small(b) && fold(op, a->small, b->small, &value))
+        return plan_number(a->ctx, num_from_int(a->ctx, value));
     const bool is_product = op == loom_ast_expr_op_mul;
     const bool is_sum = op == loom_ast_expr_op_add;
     if (is_product ? expr_is_int(a, 0) || expr_is_int(b, 1) : is_sum && expr_is_int(b, 0))

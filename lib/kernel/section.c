@@ -25,7 +25,10 @@ static void add_piece(loom_ctx *ctx, piece_list *pieces, const struct set *domai
     LIST_PUSH(ctx, *pieces, (struct piece){set_simplify(ctx, domain), value});
 }
 
-/* From here to find_axis, sets have one local, x. */
+/*
+ * From here to find_axis, the first local is x, and the others are existentials. They stay until x
+ * has a value, since the holes between the subscripts can be hard to describe.
+ */
 
 static const struct set *with_x(loom_ctx *ctx, const struct set *set, struct aff value)
 {
@@ -36,7 +39,7 @@ static const struct set *with_x(loom_ctx *ctx, const struct set *set, struct aff
 static struct aff align(loom_ctx *ctx, const struct conj *conj, struct aff bound)
 {
     const struct var *x = var_local(ctx, 0);
-    const struct con *con = conj_lattice_at(conj, LEVEL_LOCAL);
+    const struct con *con = conj_lattice_at(conj_project(ctx, conj, LEVEL_LOCAL + 1), LEVEL_LOCAL);
     if (!con || con->modulus <= 0 || form_has_in_floor(con->aff.form, x))
         return bound;
     num inverse = 0;
@@ -63,8 +66,8 @@ static bool add_candidates(loom_ctx *ctx, const struct conj *conj, piece_list *c
             LIST_PUSH(ctx, bounds,
                       align(ctx, conj, aff_ceil(ctx, aff_neg(aff_without(ctx, aff, x)), coef)));
     }
-    /* The points for which no candidate is known yet. */
-    const struct set *open = set_from_conj(ctx, conj);
+    const struct set *all = set_from_conj(ctx, conj);
+    const struct set *open = all; /* the points for which no candidate is known yet */
     for (int round = 0; round < MAX_DISTANCES && bounds.n > 0; round++)
         for (size_t i = 0; i < bounds.n; i++) {
             const struct set *led = open;
@@ -75,13 +78,29 @@ static bool add_candidates(loom_ctx *ctx, const struct conj *conj, piece_list *c
             if (set_minimum(ctx, led, gap, &distance) != EXTENT_FINITE)
                 continue;
             const struct aff value = aff_shift(ctx, bounds.at[i], distance);
-            const struct set *domain = with_x(ctx, led, value);
+            const struct set *domain = set_project(ctx, with_x(ctx, all, value), LEVEL_LOCAL);
             add_piece(ctx, candidates, domain, value);
-            open = set_simplify(ctx, set_subtract(ctx, open, domain));
-            if (open->n == 0)
+            open = set_subtract(ctx, open, set_simplify(ctx, domain));
+            if (set_is_empty(ctx, open))
                 return true;
         }
     return set_is_empty(ctx, open);
+}
+
+/* Where no other candidate is less than the one at position, and none before n_ahead is equal. */
+static const struct set *where_best(loom_ctx *ctx, piece_list candidates, size_t position,
+                                    size_t n_ahead)
+{
+    const struct piece own = candidates.at[position];
+    const struct set *domain = own.domain;
+    for (size_t i = 0; i < candidates.n; i++) {
+        const struct piece rival = candidates.at[i];
+        const struct aff lead =
+            aff_shift(ctx, aff_sub(ctx, own.value, rival.value), i < n_ahead ? 0 : -1);
+        if (i != position)
+            domain = set_subtract(ctx, domain, where_not_negative(ctx, rival.domain, lead));
+    }
+    return domain;
 }
 
 /* The least x of the set, times sign. */
@@ -91,19 +110,26 @@ static bool find_least(loom_ctx *ctx, const struct set *set, num sign, piece_lis
     for (size_t i = 0; i < set->n; i++)
         if (!add_candidates(ctx, set->parts[i], &candidates))
             return false;
+    /* One that is at best in a tie would only add a case. */
+    for (size_t i = 0; i < candidates.n; i++)
+        if (set_is_empty(ctx, where_best(ctx, candidates, i, candidates.n)))
+            candidates.at[i].domain = set_empty(ctx);
     *least = (piece_list){0};
-    for (size_t i = 0; i < candidates.n; i++) {
-        const struct piece own = candidates.at[i];
-        const struct set *domain = own.domain;
-        for (size_t j = 0; j < candidates.n; j++) {
-            const struct piece rival = candidates.at[j];
-            /* The earlier one wins a tie. */
-            const struct aff lead = aff_shift(ctx, aff_sub(ctx, own.value, rival.value), -(j >= i));
-            domain = set_subtract(ctx, domain, where_not_negative(ctx, rival.domain, lead));
-        }
-        add_piece(ctx, least, domain, aff_scale(ctx, own.value, sign));
-    }
+    for (size_t i = 0; i < candidates.n; i++)
+        add_piece(ctx, least, where_best(ctx, candidates, i, i),
+                  aff_scale(ctx, candidates.at[i].value, sign));
     return true;
+}
+
+typedef const struct conj *projection(loom_ctx *ctx, const struct conj *conj, uint32_t level);
+
+static const struct set *project_parts(loom_ctx *ctx, const struct set *set, projection *project,
+                                       uint32_t level)
+{
+    conj_list parts = {0};
+    for (size_t i = 0; i < set->n; i++)
+        LIST_PUSH(ctx, parts, project(ctx, set->parts[i], level));
+    return set_make(ctx, parts.at, parts.n);
 }
 
 /* It divides the distance between any two points. */
@@ -125,24 +151,9 @@ static num find_stride(loom_ctx *ctx, const struct set *set)
 
 static bool find_axis(loom_ctx *ctx, const struct set *set, struct axis *axis)
 {
-    set = set_simplify(ctx, set);
-    axis->stride = find_stride(ctx, set);
+    axis->stride = find_stride(ctx, project_parts(ctx, set, conj_project, LEVEL_LOCAL + 1));
     const struct set *mirrored = with_x(ctx, set, aff_neg(aff_var(ctx, var_local(ctx, 0))));
     return find_least(ctx, set, 1, &axis->low) && find_least(ctx, mirrored, -1, &axis->high);
-}
-
-/* The subscripts at a position, as x. */
-static const struct set *onto_axis(loom_ctx *ctx, const struct set *set, size_t position)
-{
-    return set_project(ctx, locals_swap(ctx, set, position, 1), LEVEL_LOCAL + 1);
-}
-
-static const struct set *without_holes(loom_ctx *ctx, const struct set *set)
-{
-    conj_list parts = {0};
-    for (size_t i = 0; i < set->n; i++)
-        LIST_PUSH(ctx, parts, conj_shadow(ctx, set->parts[i], LEVEL_LOCAL));
-    return set_make(ctx, parts.at, parts.n);
 }
 
 bool section_around(loom_ctx *ctx, const struct set *elements, size_t rank, const struct set *shape,
@@ -152,11 +163,14 @@ bool section_around(loom_ctx *ctx, const struct set *elements, size_t rank, cons
     const struct set *where = set_simplify(ctx, set_project(ctx, elements, LEVEL_LOCAL));
     *section = (struct section){rank, where, axes};
     for (size_t k = 0; k < rank; k++) {
-        const struct set *subscripts = onto_axis(ctx, elements, k);
+        const struct set *subscripts = locals_swap(ctx, elements, k, 1);
         if (find_axis(ctx, subscripts, &axes[k]))
             continue;
-        const struct set *allowed = set_intersect(ctx, where, onto_axis(ctx, shape, k));
-        const struct set *filled = set_intersect(ctx, without_holes(ctx, subscripts), allowed);
+        const struct set *allowed =
+            set_project(ctx, locals_swap(ctx, shape, k, 1), LEVEL_LOCAL + 1);
+        const struct set *filled =
+            set_intersect(ctx, project_parts(ctx, subscripts, conj_shadow, LEVEL_LOCAL),
+                          set_intersect(ctx, where, allowed));
         if (!find_axis(ctx, filled, &axes[k]))
             return false;
     }
@@ -193,29 +207,39 @@ const struct set *section_points(loom_ctx *ctx, const struct section *section)
     return points;
 }
 
-static piece_list difference(loom_ctx *ctx, piece_list a, piece_list b)
-{
-    piece_list result = {0};
-    for (size_t i = 0; i < a.n; i++)
-        for (size_t j = 0; j < b.n; j++)
-            add_piece(ctx, &result, set_intersect(ctx, a.at[i].domain, b.at[j].domain),
-                      aff_sub(ctx, a.at[i].value, b.at[j].value));
-    return result;
-}
-
 piece_list axis_count(loom_ctx *ctx, const struct axis *axis, num step)
 {
-    const piece_list count = difference(ctx, axis->high, axis->low);
-    for (size_t i = 0; i < count.n; i++)
-        count.at[i].value = aff_shift(ctx, aff_floor(ctx, count.at[i].value, step), 1);
+    piece_list count = {0};
+    for (size_t i = 0; i < axis->high.n * axis->low.n; i++) {
+        const struct piece high = axis->high.at[i / axis->low.n];
+        const struct piece low = axis->low.at[i % axis->low.n];
+        const struct aff steps = aff_floor(ctx, aff_sub(ctx, high.value, low.value), step);
+        add_piece(ctx, &count, set_intersect(ctx, high.domain, low.domain),
+                  aff_shift(ctx, steps, 1));
+    }
     return count;
+}
+
+piece_list axis_end(loom_ctx *ctx, const struct axis *axis)
+{
+    piece_list end = {0};
+    for (size_t i = 0; i < axis->high.n; i++) {
+        const struct piece high = axis->high.at[i];
+        LIST_PUSH(ctx, end, (struct piece){high.domain, aff_shift(ctx, high.value, 1)});
+    }
+    return end;
 }
 
 bool pieces_agree(loom_ctx *ctx, piece_list a, piece_list b)
 {
-    const piece_list gap = difference(ctx, a, b);
-    return set_is_empty(ctx, where_at_most(ctx, aff_constant(ctx, 1), gap, 1)) &&
-           set_is_empty(ctx, where_at_most(ctx, aff_constant(ctx, -1), gap, -1));
+    for (size_t i = 0; i < a.n * b.n; i++) {
+        const struct piece x = a.at[i / b.n];
+        const struct piece y = b.at[i % b.n];
+        const struct set *equal = set_from_con(ctx, con_eq(aff_sub(ctx, x.value, y.value)));
+        if (!set_is_subset(ctx, set_intersect(ctx, x.domain, y.domain), equal))
+            return false;
+    }
+    return true;
 }
 
 piece_list pieces_constant(loom_ctx *ctx, num value)

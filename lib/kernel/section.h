@@ -1,6 +1,6 @@
 /*
- * Boxes around sets of array elements. The subscripts are the first locals, and the box is a
- * function of all variables outside them. In scratch memory.
+ * Boxes around sets of array elements. The subscripts are the first locals, and any further locals
+ * are existentials. The box is a function of all variables outside them. In scratch memory.
  */
 #ifndef LOOM_KERNEL_SECTION_H
 #define LOOM_KERNEL_SECTION_H
@@ -30,6 +30,8 @@ bool section_around(loom_ctx *ctx, const struct set *elements, size_t rank, cons
 const struct set *section_points(loom_ctx *ctx, const struct section *section);
 /* How many subscripts lie step apart from the low end on. */
 piece_list axis_count(loom_ctx *ctx, const struct axis *axis, num step);
+/* One past the high end. */
+piece_list axis_end(loom_ctx *ctx, const struct axis *axis);
 
 /* The points at which the value is at most that of the function, or with sign -1 at least. */
 const struct set *where_at_most(loom_ctx *ctx, struct aff value, piece_list function, num sign);

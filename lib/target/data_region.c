@@ -249,14 +249,22 @@ static void put_runs(loom_printer *p, const struct data_region *region,
         close_brace(p, "\n");
 }
 
+static void put_whole(loom_printer *p, const struct data_region *region,
+                      const struct mapped_array *mapped, bool is_inward)
+{
+    start_update(p, region, is_inward);
+    put_block(p, mapped);
+    put_text(p, ")\n");
+}
+
 static void put_updates(loom_printer *p, const struct data_region *region,
                         const struct mapped_array *mapped, bool is_inward)
 {
     const struct array_plan *plan = &mapped->plan;
     if (!moves_by_updates(plan) || !(is_inward ? plan->copies_in : plan->copies_out))
         return;
-    if (plan->array->has_row_pointers) {
-        put_runs(p, region, mapped, is_inward);
+    if (plan->moves_whole->type == loom_ast_expr_int) {
+        (plan->moves_whole->small ? put_whole : put_runs)(p, region, mapped, is_inward);
         return;
     }
     put_indent(p);
@@ -266,9 +274,7 @@ static void put_updates(loom_printer *p, const struct data_region *region,
     put_c_expr(p, plan->moves_whole);
     put_text(p, ") ");
     open_brace(p);
-    start_update(p, region, is_inward);
-    put_block(p, mapped);
-    put_text(p, ")\n");
+    put_whole(p, region, mapped, is_inward);
     close_brace(p, " else ");
     open_brace(p);
     put_runs(p, region, mapped, is_inward);

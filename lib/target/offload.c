@@ -56,11 +56,26 @@ static bool open_collapse_guard(loom_printer *p, const loom_ast_node *loop, size
     return is_open;
 }
 
+/* Unless told otherwise, GCC copies the host's iterators back after each OpenACC construct. */
+static void put_clauses(loom_printer *p, const struct data_region *region,
+                        const struct host_loop *loops, const loom_ast_node *node)
+{
+    bool is_open = false;
+    for (; loops && region->is_openacc; loops = loops->outer)
+        if (nest_mentions(node, loops->iterator)) {
+            put_text(p, is_open ? ", " : " firstprivate(");
+            put_c_name(p, loops->iterator);
+            is_open = true;
+        }
+    put_text(p, is_open ? ")" : "");
+    put_construct_clauses(p, region, node);
+}
+
 static void put_serial_directive(loom_printer *p, const struct data_region *region,
-                                 const loom_ast_node *node)
+                                 const struct host_loop *loops, const loom_ast_node *node)
 {
     put_pragma(p, region, "target", "serial");
-    put_construct_clauses(p, region, node);
+    put_clauses(p, region, loops, node);
 }
 
 /* Starts the directive that shares out a box of loops. Returns whether it opens a brace. */
@@ -92,11 +107,12 @@ static struct offload_state put_directive(loom_printer *p, const struct data_reg
     if (state.collapsed > 0) {
         state.collapsed--;
     } else if (state.construct == CONSTRUCT_NONE && depth > 0) {
-        state = (struct offload_state){CONSTRUCT_PARALLEL, .collapsed = depth - 1};
+        state =
+            (struct offload_state){CONSTRUCT_PARALLEL, state.host_loops, .collapsed = depth - 1};
         state.is_guarded = put_sharing(p, region, loop, depth, true);
-        put_construct_clauses(p, region, loop);
+        put_clauses(p, region, state.host_loops, loop);
     } else if (state.construct == CONSTRUCT_NONE && !has_parallel_loop(loop)) {
-        put_serial_directive(p, region, loop);
+        put_serial_directive(p, region, state.host_loops, loop);
         state.construct = CONSTRUCT_SERIAL;
     } else if (depth > 0 && !region->is_openacc) {
         put_openmp_directive(p, loop, (struct openmp_state){.in_team = true});
@@ -126,6 +142,9 @@ loom_printer *print_offloaded_loop(loom_printer *p, loom_ast_print_options *opti
     const struct offload_state outer = offload->state;
     struct offload_state *state = &offload->state;
     *state = put_directive(p, &offload->region, loop, outer);
+    const struct host_loop on_host = {loop->iterator->id, outer.host_loops};
+    if (state->construct == CONSTRUCT_NONE)
+        state->host_loops = &on_host;
     const bool caches = state->construct == CONSTRUCT_PARALLEL && state->collapsed == 0 &&
                         !state->cached && !node_is_degenerate(loop) &&
                         nest_has_loop(loop->children[0]) && nest_parallelism(loop)->note;
@@ -158,7 +177,7 @@ loom_printer *print_offloaded_statement(loom_printer *p, loom_ast_print_options 
     const struct offload *own = offload;
     loom_ast_print_options_free(options);
     if (own->state.construct == CONSTRUCT_NONE)
-        put_serial_directive(p, &own->region, node);
+        put_serial_directive(p, &own->region, own->state.host_loops, node);
     if (node->annotation)
         put_c_body(p, node);
     else

@@ -7,9 +7,15 @@
 
 enum construct { CONSTRUCT_NONE, CONSTRUCT_SERIAL, CONSTRUCT_PARALLEL };
 
+struct host_loop {
+    const loom_id *iterator;
+    const struct host_loop *outer;
+};
+
 /* What the directives around a node have done. */
 struct offload_state {
     enum construct construct;
+    const struct host_loop *host_loops;
     size_t collapsed; /* how many loops, from this one on, belong to a directive further out */
     const struct cached_section *cached;
     bool is_guarded; /* the loop just around stands in braces of its own */

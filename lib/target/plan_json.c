@@ -33,7 +33,9 @@ static void put_value(loom_printer *p, const char *name, loom_ast_expr *expr, bo
 {
     put_key(p, name);
     put_char(p, '{');
-    const char *integer = loom_ast_expr_get_width(expr) > NARROW_BITS ? "long" : "int";
+    const int width = loom_ast_expr_get_width(expr);
+    p->failed |= width < 0;
+    const char *integer = width > NARROW_BITS ? "long" : "int";
     put_word(p, "type", is_pointer ? "pointer" : integer);
     put_text(p, ",\"c\":\"");
     put_c_expr(p, expr);

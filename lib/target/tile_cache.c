@@ -5,6 +5,7 @@
 #include "kernel/plan_expr.h"
 #include "schedule/algebra.h"
 #include "set/extremum.h"
+#include "set/project.h"
 
 /* For all sections together. As doubles they take 32 KiB, which any GPU has for a gang. */
 enum { MAX_ELEMENTS = 4096 };
@@ -26,6 +27,7 @@ static const struct relation *instances_inside(loom_ctx *ctx, const loom_ast_bui
 /* The most elements that the box around the set ever has, or MAX_ELEMENTS + 1 if that is less. */
 static int64_t box_size(loom_ctx *ctx, const struct set *elements, size_t rank)
 {
+    elements = set_simplify(ctx, set_project(ctx, elements, LEVEL_LOCAL + (uint32_t)rank));
     const struct set *pairs = set_intersect(ctx, elements, locals_raise(ctx, elements, rank));
     const struct aff *both = aff_variables(ctx, LEVEL_LOCAL, 2 * rank);
     int64_t size = 1;
@@ -84,7 +86,7 @@ const void *tile_cache_find(loom_ctx *ctx, const loom_kernel *kernel, const loom
     for (size_t i = kernel->signature.n; i-- > 0;) {
         const struct argument *array = &kernel->signature.arguments[i];
         if (array->rank == 0 || array->has_row_pointers ||
-            footprint(ctx, kernel, instances, array, USE_WRITE)->n > 0 ||
+            !set_is_empty(ctx, footprint(ctx, kernel, instances, array, USE_WRITE)) ||
             !footprint_is_reused(ctx, kernel, instances, array))
             continue;
         const struct set *elements = footprint(ctx, kernel, instances, array, USE_READ);
