@@ -57,9 +57,9 @@ static struct open_loop open_shared(struct emitter *e, const loom_ast_node *node
 
     struct open_loop open = {.loop = loop_open(f, emit_type(e, type), own.id)};
     open.iterator = (struct value){open.loop.counter, type};
-    loop_test(f, &open.loop, emit_test(e, SpvOpULessThan, open.loop.counter, count.id));
     const struct value rest = emit_binary(e, SpvOpISub, count, open.iterator);
     open.step = emit_select(e, emit_test(e, SpvOpULessThan, rest.id, size.id), rest, size).id;
+    loop_test(f, &open.loop, emit_test(e, SpvOpULessThan, open.loop.counter, count.id));
     if (!expr_is_int(node->inc, 1))
         open.iterator =
             emit_binary(e, SpvOpIMul, open.iterator, emit_integer(e, header->inc, type));
@@ -90,7 +90,7 @@ __attribute__((noinline)) static struct open_loop open_loop(struct emitter *e,
     size_t axis = 0;
     while (axis < grid->n && grid->loops[axis] != node)
         axis++;
-    const struct open_loop open =
+    struct open_loop open =
         axis < grid->n ? open_shared(e, node, &header, axis) : open_sequential(e, node, &header);
     LIST_PUSH(e->ctx, e->entry.iterators, (struct iterator){node->iterator->id, open.iterator});
     if (axis == grid->n && !node_is_degenerate(node)) {

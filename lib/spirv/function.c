@@ -139,17 +139,40 @@ struct spirv_loop loop_open(struct spirv_function *f, spirv_id type, spirv_id st
     return loop;
 }
 
-void loop_test(struct spirv_function *f, const struct spirv_loop *loop, spirv_id condition)
+/*
+ * Lavapipe goes on through a loop's body after the last invocation has left it, and crashes in
+ * loads from the addresses that it then computes. It does skip a branch that nobody takes.
+ */
+static bool tests_at_end(const struct spirv_function *f)
+{
+    return target_has_buffer_addresses(f->module->target);
+}
+
+void loop_test(struct spirv_function *f, struct spirv_loop *loop, spirv_id condition)
 {
     function_do(f, SpvOpLoopMerge, WORDS(loop->merge, loop->latch, SpvLoopControlMaskNone));
-    descend(f, condition, loop->merge);
+    if (tests_at_end(f)) {
+        const spirv_id body = module_new_id(f->module);
+        branch(f, body, body);
+        loop->condition = condition;
+        loop->guard = selection_open(f, condition, false);
+    } else {
+        descend(f, condition, loop->merge);
+    }
 }
 
 void loop_close(struct spirv_function *f, const struct spirv_loop *loop, spirv_id step)
 {
+    if (tests_at_end(f))
+        selection_close(f, &loop->guard);
+    else
+        f->nesting--;
     forget_values(f, loop->n_values);
     branch(f, loop->latch, loop->latch);
     function_do(f, SpvOpIAdd, WORDS(loop->type, loop->next, loop->counter, step));
-    branch(f, loop->header, loop->merge);
-    f->nesting--;
+    if (tests_at_end(f))
+        function_do(f, SpvOpBranchConditional, WORDS(loop->condition, loop->header, loop->merge));
+    else
+        function_do(f, SpvOpBranch, WORDS(loop->header));
+    start_block(f, loop->merge);
 }

@@ -44,13 +44,16 @@ spirv_id selection_join(struct spirv_function *f, const struct selection *select
 struct spirv_loop {
     spirv_id type, counter, next;
     spirv_id header, latch, merge;
+    spirv_id condition;
+    struct selection guard;
     size_t n_values;
 };
 
 /* Goes into the header, where the condition is to be computed without any control flow. */
 struct spirv_loop loop_open(struct spirv_function *f, spirv_id type, spirv_id start);
 /* Goes into the body. */
-void loop_test(struct spirv_function *f, const struct spirv_loop *loop, spirv_id condition);
+void loop_test(struct spirv_function *f, struct spirv_loop *loop, spirv_id condition);
+/* step must be made before the test. */
 void loop_close(struct spirv_function *f, const struct spirv_loop *loop, spirv_id step);
 
 #endif

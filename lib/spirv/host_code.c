@@ -165,7 +165,7 @@ char *host_statements(const loom_spirv_program *program)
 
 static void put_module(loom_printer *p, const loom_spirv_program *program)
 {
-    put_text(p, "  static const uint32_t loom_words[] = {");
+    put_text(p, "  static const unsigned loom_words[] = {");
     for (size_t i = 0; i < program->module.n; i++) {
         char word[sizeof " 0x12345678,"];
         snprintf(word, sizeof word, " 0x%08x,", (unsigned)program->module.at[i]);
