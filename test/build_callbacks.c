@@ -272,6 +272,40 @@ TEST(a_loop_carries_what_crosses_its_iterations)
     close_diary(&diary);
 }
 
+static loom_id *note_carries(loom_ast_build *build, void *user)
+{
+    loom_ctx *ctx = loom_ast_build_get_ctx(build);
+    static const char *const dependences[] = {
+        "{ U[i, j] -> U[i + 1, j] }", "{ U[i, j] -> U[i, j + 1] }", "{ G[i] -> G[i + 1] }",
+        "{ E[i] -> U[i + 1, 0] }",    "{ E[i] -> U[i, 0] }",        "{ U[6, j] -> U[7, j] }"};
+    char *answers = user;
+    for (int i = 0; i < COUNT(dependences) && !answers[COUNT(dependences) - 1]; i++) {
+        loom_union_map *pairs = loom_union_map_read_from_str(ctx, dependences[i]);
+        answers[i] = (char)('0' + loom_ast_build_loop_carries(build, pairs));
+        loom_union_map_free(pairs);
+    }
+    return loom_id_alloc(ctx, "loop", NULL);
+}
+
+TEST(a_loop_carries_what_the_nodes_below_it_run)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_schedule *tree = loom_schedule_read_from_str(
+        ctx,
+        "{ domain: '{ G[0:9] }', child: { schedule: '[{ G[i] -> [i] }]', child: {"
+        " guard: '{ [i] : i != 7 }', child: { contraction: '{ U[i, j] -> G[i] }',"
+        " expansion: '{ G[i] -> U[i, 0:3] }', child: { extension: '{ [i] -> E[i] }' } } } } }");
+    char answers[8] = "";
+    loom_ast_build *build =
+        loom_ast_build_set_before_each_for(loom_ast_build_alloc(ctx), note_carries, answers);
+    loom_ast_node *ast = loom_ast_build_node_from_schedule(build, tree);
+    ck_assert_msg(ast, "%s", loom_ctx_last_error_msg(ctx));
+    ck_assert_str_eq(answers, "101100");
+    loom_ast_node_free(ast);
+    loom_ast_build_free(build);
+    loom_ctx_free(ctx);
+}
+
 static void expect_bound(loom_ast_expr_list *bounds, const char *expected)
 {
     ck_assert_int_eq(loom_ast_expr_list_size(bounds), 1);

@@ -98,8 +98,8 @@ LOOM_API LOOM_GIVE loom_union_map *loom_ast_build_get_schedule(LOOM_KEEP loom_as
 LOOM_API LOOM_GIVE loom_pw_aff *loom_ast_build_get_instance(LOOM_KEEP loom_ast_build *build);
 /*
  * In a loop's callbacks: whether dependences relates two instances that one execution of the loop
- * runs in different iterations. The answer is exact for the instances of
- * loom_ast_build_get_schedule.
+ * runs in different iterations. The answer is exact, and counts the statements that extensions and
+ * expansions further down bring in.
  */
 LOOM_API loom_bool loom_ast_build_loop_carries(LOOM_KEEP loom_ast_build *build,
                                                LOOM_KEEP loom_union_map *dependences);

@@ -41,6 +41,16 @@ loom_ast_build *build_own(loom_ast_build *build)
     return own;
 }
 
+loom_ast_build build_executed(const loom_ast_build *build)
+{
+    loom_ast_build view = *build;
+    if (build->executed) {
+        view.instances = build->executed;
+        view.n_instances = build->n_executed;
+    }
+    return view;
+}
+
 /* The pairs of an instance and the iterators, as locals in that order. */
 static const struct set *scheduled(loom_ctx *ctx, const loom_ast_build *build,
                                    struct instances instances)
@@ -144,9 +154,21 @@ bool build_loop_carries(loom_ctx *ctx, const loom_ast_build *build, const struct
 {
     if (!build->scope.loops)
         ctx_fail(ctx, loom_error_invalid, "the build is not inside a loop");
-    for (size_t i = 0; i < build->n_instances; i++) {
-        for (size_t j = 0; j < build->n_instances; j++) {
-            const struct instances *ends[2] = {&build->instances[i], &build->instances[j]};
+    const loom_ast_build view = build_executed(build);
+    instance_list all = {0};
+    for (size_t i = 0; i < view.n_instances; i++)
+        LIST_PUSH(ctx, all, view.instances[i]);
+    /* The pairs may also be of statements that an expansion replaces. */
+    for (size_t i = 0; build->has_expansions && i < build->n_instances; i++) {
+        size_t k = 0;
+        while (k < view.n_instances && view.instances[k].statement != build->instances[i].statement)
+            k++;
+        if (k == view.n_instances)
+            LIST_PUSH(ctx, all, build->instances[i]);
+    }
+    for (size_t i = 0; i < all.n; i++) {
+        for (size_t j = 0; j < all.n; j++) {
+            const struct instances *ends[2] = {&all.at[i], &all.at[j]};
             const struct set *set = relation_find(pairs, ends[0]->statement, ends[1]->statement);
             if (set && carries(ctx, build, ends, set))
                 return true;

@@ -28,6 +28,13 @@ struct loom_ast_build {
     const struct conj *domain; /* also what is pending: assumed here, and enforced further in */
     const struct instances *instances; /* those inside; only their part in domain runs */
     size_t n_instances;
+    /*
+     * If nodes further down may add, replace or suppress instances: those that the leaves inside
+     * really run. Otherwise NULL.
+     */
+    const struct instances *executed;
+    size_t n_executed;
+    bool has_expansions;            /* further down */
     const struct relation *options; /* may be NULL */
     loom_id_list *iterators;        /* may be NULL */
     size_t first_iterator;          /* the depth that the first of them names */
@@ -38,6 +45,9 @@ struct loom_ast_build {
 loom_ast_build *build_clone(const loom_ast_build *model);
 /* Takes build, and gives one with no other holder. */
 loom_ast_build *build_own(loom_ast_build *build);
+
+/* A copy that holds no reference, with what really runs inside as its instances. */
+loom_ast_build build_executed(const loom_ast_build *build);
 
 /* The rest needs a boundary. */
 

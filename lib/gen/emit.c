@@ -1,8 +1,6 @@
 /* Nodes here are borrowed from the boundary, which frees them whether or not a call fails. */
 #include "gen/emit.h"
 
-#include <string.h>
-
 #include "ast/node.h"
 #include "gen/branches.h"
 #include "gen/condition.h"
@@ -52,17 +50,54 @@ static void *checked(loom_ctx *ctx, void *result)
     return result;
 }
 
+/* A bit for each kind of node in the tree. */
+static unsigned kinds_in(const struct tree *node)
+{
+    unsigned kinds = 1U << node->kind;
+    for (size_t i = 0; i < node->n_children; i++)
+        kinds |= kinds_in(node->children[i]);
+    return kinds;
+}
+
+/* reached: where the tests between the callback's place and the plan pass. */
+static void gather_leaves(loom_ctx *ctx, const struct plan *plan, const struct set *reached,
+                          instance_list *leaves)
+{
+    for (size_t i = 0; plan->children.n == 0 && i < plan->instances.n; i++) {
+        struct instances instances = plan->instances.at[i];
+        instances.set = set_intersect(ctx, set_restrict(ctx, instances.set, plan->domain), reached);
+        LIST_PUSH(ctx, *leaves, instances);
+    }
+    for (size_t i = 0; i < plan->children.n; i++) {
+        const struct plan *child = plan->children.at[i];
+        gather_leaves(ctx, child, set_intersect(ctx, reached, child->guard), leaves);
+    }
+}
+
+static const struct instances *in_store(loom_ctx *ctx, instance_list list)
+{
+    struct instances *copy = STORE(ctx, struct instances, list.n);
+    for (size_t i = 0; i < list.n; i++)
+        copy[i] = list.at[i];
+    return copy;
+}
+
 /* Gives the build that a callback sees. */
 static loom_ast_build *build_at(loom_ctx *ctx, const struct emitter *emitter,
                                 const struct scope *scope, const struct plan *plan)
 {
     loom_ast_build model = *emitter->build;
-    const size_t n = plan->instances.n;
     model.scope = *scope;
     model.domain = plan->domain;
-    model.instances =
-        memcpy(STORE(ctx, struct instances, n), plan->instances.at, n * sizeof *model.instances);
-    model.n_instances = n;
+    model.instances = in_store(ctx, plan->instances);
+    model.n_instances = plan->instances.n;
+    const unsigned kinds = plan->subtree ? kinds_in(plan->subtree) : 0;
+    instance_list leaves = {0};
+    if (kinds & (1U << TREE_EXTENSION | 1U << TREE_EXPANSION | 1U << TREE_GUARD))
+        gather_leaves(ctx, plan, set_universe(ctx), &leaves);
+    model.executed = leaves.n > 0 ? in_store(ctx, leaves) : NULL;
+    model.n_executed = leaves.n;
+    model.has_expansions = kinds & 1U << TREE_EXPANSION;
     model.depth = plan->kind == PLAN_LEAF ? plan->leaf_depth : scope_depth(scope);
     if (plan->kind == PLAN_LEAF) {
         model.options = NULL;

@@ -316,6 +316,7 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
     plan->loop = loop;
     plan->instances = scan->instances;
     plan->domain = domain.hull;
+    plan->subtree = site->band;
     plan_hoist(ctx, plan, domain);
     const struct set *guard = plan->guard;
     if (is_degenerate) {

@@ -47,6 +47,7 @@ struct plan {
     /* For callbacks: the part of these that lies in domain runs inside. */
     instance_list instances;
     const struct conj *domain;
+    const struct tree *subtree; /* of a loop or mark: the node that it stems from, or NULL */
     union {
         struct loop loop;
         loom_id *mark;

@@ -24,8 +24,9 @@ static bool are_same_calls(const struct instances *a, const struct instances *b)
 
 bool plans_are_twins(const struct plan *a, const struct plan *b)
 {
-    if (a->kind != b->kind || a->children.n != b->children.n || a->kind == PLAN_LEAF ||
-        a->kind == PLAN_ASSUME || (a->kind == PLAN_MARK && a->mark != b->mark) ||
+    if (a->kind != b->kind || a->subtree != b->subtree || a->children.n != b->children.n ||
+        a->kind == PLAN_LEAF || a->kind == PLAN_ASSUME ||
+        (a->kind == PLAN_MARK && a->mark != b->mark) ||
         (a->kind == PLAN_LOOP && !are_same_loops(&a->loop, &b->loop)) ||
         (a->kind == PLAN_CALL && !are_same_calls(a->instances.at, b->instances.at)))
         return false;

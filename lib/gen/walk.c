@@ -170,6 +170,7 @@ static void plan_mark(loom_ctx *ctx, const struct site *site, const struct tree 
         return;
     struct plan *plan = plan_new(ctx, PLAN_MARK, children);
     plan->mark = node->mark;
+    plan->subtree = node;
     plan->guard = plan_shared_guard(ctx, children, site->domain, LEVEL_END);
     plan->instances = list;
     plan->domain = site->domain.hull;

@@ -9,47 +9,14 @@
 #include "schedule/algebra.h"
 #include "set/query.h"
 
-/* The executions at one user node. */
-struct leaf {
-    struct instances instances;
-    const struct leaf *earlier;
-};
-
-struct loop_record {
-    struct parallelism facts;
-    const struct leaf *before; /* the last leaf ahead of the loop */
-};
-
 struct generation {
     const loom_kernel *kernel;
     enum analysis analysis;
     loop_note *note;
-    bool needs_leaves; /* a loop's build does not know what runs inside it */
-    const struct leaf *leaves;
     /* Of the running callback. */
     loom_ast_build *build;
-    struct loop_record *loop;
+    struct parallelism *loop;
 };
-
-static bool changes_instances(const struct tree *node)
-{
-    bool found =
-        node->kind == TREE_EXTENSION || node->kind == TREE_EXPANSION || node->kind == TREE_GUARD;
-    for (size_t i = 0; !found && i < node->n_children; i++)
-        found = changes_instances(node->children[i]);
-    return found;
-}
-
-static void add_leaf(loom_ctx *ctx, void *data)
-{
-    struct generation *generation = data;
-    const loom_ast_build *build = generation->build;
-    struct leaf *leaf = STORE(ctx, struct leaf, 1);
-    *leaf = (struct leaf){build->instances[0], generation->leaves};
-    leaf->instances.set = facts_restrict(ctx, build->scope.generated,
-                                         set_restrict(ctx, leaf->instances.set, build->domain));
-    generation->leaves = leaf;
-}
 
 static void release_node(void *node)
 {
@@ -87,8 +54,6 @@ static loom_ast_node *at_each_domain(loom_ast_node *node, loom_ast_build *build,
     struct generation *generation = user;
     generation->build = build;
     loom_ast_node_free(node);
-    if (generation->needs_leaves && !ctx_try(build->ctx, add_leaf, generation))
-        return NULL;
     return handle_call(build->ctx, place_statement, generation);
 }
 
@@ -122,16 +87,8 @@ static void judge_loop(loom_ctx *ctx, void *data)
 {
     const struct generation *generation = data;
     const loom_kernel *kernel = generation->kernel;
-    loom_ast_build build = *generation->build;
-    if (generation->needs_leaves) {
-        instance_list inside = {0};
-        for (const struct leaf *leaf = generation->leaves; leaf != generation->loop->before;
-             leaf = leaf->earlier)
-            LIST_PUSH(ctx, inside, leaf->instances);
-        build.instances = inside.at;
-        build.n_instances = inside.n;
-    }
-    struct parallelism *facts = &generation->loop->facts;
+    const loom_ast_build build = build_executed(generation->build);
+    struct parallelism *facts = generation->loop;
     facts->is_parallel = !build_loop_carries(ctx, &build, kernel->conflicts);
     facts->is_short = facts->is_parallel && is_short(ctx, &build);
     facts->note = generation->note ? generation->note(ctx, kernel, &build) : NULL;
@@ -143,10 +100,11 @@ static void judge_loop(loom_ctx *ctx, void *data)
     }
 }
 
-static void *open_record(loom_ctx *ctx, const void *generation)
+static void *open_record(loom_ctx *ctx, const void *unused)
 {
-    struct loop_record *record = STORE(ctx, struct loop_record, 1);
-    *record = (struct loop_record){.before = ((const struct generation *)generation)->leaves};
+    (void)unused;
+    struct parallelism *record = STORE(ctx, struct parallelism, 1);
+    *record = (struct parallelism){0};
     return loom_id_alloc(ctx, NULL, record);
 }
 
@@ -190,9 +148,7 @@ loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum anal
 loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
                                     enum analysis analysis, loop_note *note)
 {
-    struct generation generation = {kernel, analysis, note,
-                                    .needs_leaves = analysis != ANALYSIS_NONE &&
-                                                    changes_instances(kernel->schedule)};
+    struct generation generation = {.kernel = kernel, .analysis = analysis, .note = note};
     loom_schedule schedule = {ctx, kernel->schedule};
     loom_ast_build *build = loom_ast_build_from_context(context_of(ctx, &kernel->signature));
     build = loom_ast_build_set_at_each_domain(build, at_each_domain, &generation);
@@ -217,7 +173,7 @@ const struct statement *nest_statement(const loom_ast_node *user)
 
 const struct parallelism *nest_parallelism(const loom_ast_node *loop)
 {
-    return &((const struct loop_record *)loop->annotation->user)->facts;
+    return loop->annotation->user;
 }
 
 static bool repeats(const loom_ast_node *node)
