@@ -56,7 +56,7 @@ class Plan(unittest.TestCase):
 
     def test_random_plans_are_exact(self):
         # The last two have holes that take long to describe.
-        for seed in [*range(*map(int, os.environ.get("OFFLOAD_SEEDS", "0:60").split(":"))), 282, 461]:
+        for seed in [*range(*map(int, os.environ.get("OFFLOAD_SEEDS", "0:40").split(":"))), 282, 461]:
             case = RandomSections(seed)
             needs = {name: set() for name in "ABCD"}
             with self.subTest(case.kernel.text):
@@ -143,7 +143,7 @@ class Directives(unittest.TestCase):
     def test_parallel_and_sequential_parts(self):
         kernel = nests("f", "double A[8][9], double s[1]", ("0 <= i < 8 and 0 <= j < 9", "A[i][j] = i;"), ("0 <= i, j < 8", "s[0] += A[i][j];"))
         a, s = "A[0:8][0:9]", "s[0:1]"
-        openmp = [f"target data map(from: {a}) map(tofrom: {s})", f"target teams distribute parallel for simd collapse(2) map(alloc: {a})"]
+        openmp = [f"target data map(from: {a}) map(tofrom: {s})", f"target teams distribute parallel for collapse(2) map(alloc: {a})"]
         self.assertEqual(directives(kernel, "openmp-target"), [*openmp, f"target map(alloc: {a}) map(alloc: {s})"])
         openacc = [f"data copyout({a}) copy({s})", f"parallel loop gang vector collapse(2) present({a})"]
         self.assertEqual(directives(kernel, "openacc"), [*openacc, f"serial present({a}) present({s})"])

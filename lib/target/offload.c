@@ -88,7 +88,7 @@ static bool put_sharing(loom_printer *p, const struct data_region *region,
                is_outermost ? "parallel loop gang" : "loop");
     if (region->is_openacc)
         put_text(p, has_parallel_loop(body) ? "" : " vector");
-    else
+    else if (depth == 1) /* clang warns that it cannot vectorize collapsed loops */
         put_text(p, nest_has_loop(body) ? "" : " simd");
     if (depth > 1) {
         put_text(p, " collapse(");
