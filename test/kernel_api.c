@@ -77,7 +77,7 @@ static const struct {
     {"void f(int n, int n)", "k:1:29: two arguments have the name 'n'"},
     {"void f(double A[n][n], int n)", "k:1:27: unknown name 'n'"},
     {"void f(int n, double A[n][n * n])", "k:1:37: the size is not affine"},
-    {"void f(int n, double **A)", "k:1:33: expected the name of an argument, found '*'"},
+    {"void f(int n, double **A)", "k:1:11: 'A' has row pointers, so its shape must be"},
     {"void f(int n, double A[n][n]) {", "k:1:41: expected nothing more"},
     {"void f(double n, double A[9][9])", "k:4:12: the parameter 'n' is not an int or long"},
 };

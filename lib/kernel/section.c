@@ -80,8 +80,8 @@ static bool add_candidates(loom_ctx *ctx, const struct conj *conj, piece_list *c
             const struct aff value = aff_shift(ctx, bounds.at[i], distance);
             const struct set *domain = set_project(ctx, with_x(ctx, all, value), LEVEL_LOCAL);
             add_piece(ctx, candidates, domain, value);
-            open = set_subtract(ctx, open, set_simplify(ctx, domain));
-            if (set_is_empty(ctx, open))
+            open = set_simplify(ctx, set_subtract(ctx, open, domain));
+            if (open->n == 0)
                 return true;
         }
     return set_is_empty(ctx, open);
