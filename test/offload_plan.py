@@ -60,7 +60,7 @@ class Plan(unittest.TestCase):
             case = RandomSections(seed)
             needs = {name: set() for name in "ABCD"}
             with self.subTest(case.kernel.text):
-                for n, m in [*itertools.product([-1, 0, 1, 2, 5], [0, 1, 3]), (4, 2), (2, 7), (4, 20), (6, 6), (7, 4), (7, 7)]:
+                for n, m in [*itertools.product([-1, 0, 1, 2, 5], [0, 1, 3]), (4, 2), (2, 7), (3, 7), (4, 20), (6, 6), (7, 4), (7, 7)]:
                     accesses = list(case.accesses(n, m))
                     for name, array in plan_of(case.kernel).items():
                         own = [access[1:] for access in accesses if access[0] == name]
