@@ -124,6 +124,8 @@ class Modules(unittest.TestCase):
             (Kernel(SCALE.text + "arrays: {A: device}"), vulkan, "'A' must be an argument in the host's memory"),
             (SCALE, "--target=c", "need --target=vulkan or --target=opencl"),
             (SCALE, f"{vulkan} -o {self.module}", "is also the output"),
+            (SCALE, f"{vulkan} --spirv-module={self.module}.new -o {self.module.parent}/./{self.module.name}.new", "is also the output"),
+            (SCALE, f"{vulkan} --spirv-module=-", "needs a file"),
             (SCALE, f"{vulkan} --spirv-module={self.module}/below", "cannot write .*: Not a directory"),
         ]:
             with self.subTest(flags=flags):

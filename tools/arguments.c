@@ -299,8 +299,9 @@ static bool is_spirv_consistent(const struct arguments *arguments)
         return refuse("--spirv-module takes one input, and no --data-plan");
     if (would_overwrite(flags->module, arguments->files[0]))
         return refuse("the module %s is also an input", flags->module);
-    if (arguments->output && (strcmp(arguments->output, flags->module) == 0 ||
-                              would_overwrite(arguments->output, flags->module)))
+    if (is_standard_input(flags->module))
+        return refuse("--spirv-module needs a file, since the JSON goes to standard output");
+    if (arguments->output && are_same_place(arguments->output, flags->module))
         return refuse("the module %s is also the output", flags->module);
     return true;
 }

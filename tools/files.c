@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,29 @@ bool would_overwrite(const char *output, const char *input)
     return stat(output, &target) == 0 && S_ISREG(target.st_mode) &&
            (is_standard_input(input) ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0 &&
            is_same_file(&target, &source);
+}
+
+static bool stat_folder(const char *path, struct stat *status)
+{
+    char *copy = strdup(path);
+    const bool found = copy && stat(dirname(copy), status) == 0;
+    free(copy);
+    return found;
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool are_same_place(const char *a, const char *b)
+{
+    struct stat of_a;
+    struct stat of_b;
+    return would_overwrite(a, b) ||
+           (strcmp(last_part(a), last_part(b)) == 0 && stat_folder(a, &of_a) &&
+            stat_folder(b, &of_b) && is_same_file(&of_a, &of_b));
 }
 
 char *read_text(const char *path, size_t *length)

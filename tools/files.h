@@ -8,6 +8,8 @@
 bool is_standard_input(const char *path);
 /* Whether the input is the regular file that output names. */
 bool would_overwrite(const char *output, const char *input);
+/* Whether writing to both would write one file, which need not exist yet. */
+bool are_same_place(const char *a, const char *b);
 
 /* The text up to and including the first NUL, if any, for free(). NULL, with errno, on failure. */
 char *read_text(const char *path, size_t *length);

@@ -1,4 +1,4 @@
-/* polyloom turns polyhedral schedules into loops. This header includes all but <polyloom/gmp.h>. */
+/* polyloom turns polyhedral schedules into loops. This includes all but gmp.h and runtime.h. */
 #ifndef POLYLOOM_POLYLOOM_H
 #define POLYLOOM_POLYLOOM_H
 

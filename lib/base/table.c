@@ -40,8 +40,8 @@ static void place(struct slot *slots, size_t mask, struct slot slot)
 void table_add(loom_ctx *ctx, struct table *table, uint64_t hash, void *entry)
 {
     const size_t size = table->mask + 1;
-    if (3 * table->n >= 2 * size) {
-        const size_t larger = size < 4096 ? 4 * size : 2 * size;
+    if (6 * table->n >= 5 * size) {
+        const size_t larger = size < 1024 ? 4 * size : 2 * size;
         struct slot *slots = blank_slots(ctx, larger);
         for (size_t i = 0; i < size; i++)
             if (table->slots[i].entry)
@@ -52,4 +52,10 @@ void table_add(loom_ctx *ctx, struct table *table, uint64_t hash, void *entry)
     }
     place(table->slots, table->mask, (struct slot){hash, entry});
     table->n++;
+}
+
+void table_clear(struct table *table)
+{
+    memset(table->slots, 0, (table->mask + 1) * sizeof *table->slots);
+    table->n = 0;
 }

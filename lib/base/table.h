@@ -1,4 +1,4 @@
-/* An open-addressed hash table of objects in the store. Entries are never removed. */
+/* An open-addressed hash table of objects in the store. Entries only go all at once. */
 #ifndef LOOM_BASE_TABLE_H
 #define LOOM_BASE_TABLE_H
 
@@ -23,6 +23,7 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 /* The table itself must live in the store; its slots go when the store does. */
 void table_init(loom_ctx *ctx, struct table *table, size_t power_of_two);
 void table_add(loom_ctx *ctx, struct table *table, uint64_t hash, void *entry);
+void table_clear(struct table *table);
 
 /* Visits the entries with this hash. Start with *cursor = hash; NULL ends the visit. */
 static inline void *table_next(const struct table *table, uint64_t hash, uint64_t *cursor)

@@ -79,13 +79,15 @@ bool facts_exclude_set(loom_ctx *ctx, struct facts facts, const struct set *set)
     return true;
 }
 
-static bool cases_imply(loom_ctx *ctx, const struct conj *hull, const struct set *cases,
-                        struct con con)
+static bool cases_imply(loom_ctx *ctx, con_list given, const struct set *cases, struct con con)
 {
+    const size_t n_given = given.n;
     for (size_t i = 0; i < cases->n; i++) {
-        const struct conj *part = cases->parts[i];
-        if (!conj_implies(ctx, conj_intersect(ctx, hull, part), con) &&
-            !conj_excludes(ctx, hull, part))
+        given.n = n_given;
+        for (size_t c = 0; c < cases->parts[i]->n; c++)
+            LIST_PUSH(ctx, given, cases->parts[i]->cons[c]);
+        if (!cons_imply(ctx, given.at, given.n, con) &&
+            !cons_exclude(ctx, given.at, n_given, cases->parts[i]))
             return false;
     }
     return true;
@@ -93,8 +95,13 @@ static bool cases_imply(loom_ctx *ctx, const struct conj *hull, const struct set
 
 bool facts_imply(loom_ctx *ctx, struct facts facts, struct con con)
 {
-    return conj_implies(ctx, facts.hull, con) ||
-           (facts.cases && cases_imply(ctx, facts.hull, facts.cases, con));
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    const bool is_implied =
+        conj_implies(ctx, facts.hull, con) ||
+        (facts.cases &&
+         cases_imply(ctx, cons_join(ctx, facts.hull, conj_universe(ctx)), facts.cases, con));
+    arena_release(&ctx->scratch, mark);
+    return is_implied;
 }
 
 const struct conj *facts_gist_conj(loom_ctx *ctx, struct facts facts, const struct conj *conj)
@@ -105,9 +112,13 @@ const struct conj *facts_gist_conj(loom_ctx *ctx, struct facts facts, const stru
     if (facts_exclude(ctx, facts, conj))
         return conj_false(ctx);
     for (size_t i = conj->n; i-- > 0;) {
-        const struct conj *others = conj_without(ctx, conj, i);
-        if (cases_imply(ctx, conj_intersect(ctx, facts.hull, others), facts.cases, conj->cons[i]))
-            conj = others;
+        const struct arena_mark mark = arena_mark(&ctx->scratch);
+        con_list others = cons_join(ctx, facts.hull, conj);
+        others.at[facts.hull->n + i] = others.at[--others.n];
+        const bool is_implied = cases_imply(ctx, others, facts.cases, conj->cons[i]);
+        arena_release(&ctx->scratch, mark);
+        if (is_implied)
+            conj = conj_without(ctx, conj, i);
     }
     return conj;
 }
@@ -116,10 +127,12 @@ const struct set *facts_gist(loom_ctx *ctx, struct facts facts, const struct set
 {
     if (set->n == 1)
         return set_from_conj(ctx, facts_gist_conj(ctx, facts, set->parts[0]));
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, set->n);
     for (size_t i = 0; i < set->n; i++)
         parts[i] = facts_gist_conj(ctx, facts, set->parts[i]);
     set = set_coalesce(ctx, set_make(ctx, parts, set->n), facts.hull);
+    arena_release(&ctx->scratch, mark);
     set = set_widen_parts(ctx, set, facts.hull);
     if (facts.cases && set->n > 1 && set->n <= MAX_CASES &&
         set_subtract_in(ctx, facts.cases, set, facts.hull)->n == 0)

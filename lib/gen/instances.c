@@ -106,6 +106,7 @@ static void solve_shared_equalities(loom_ctx *ctx, struct instances *instances)
 struct instances instances_settle(loom_ctx *ctx, struct instances instances, struct facts domain)
 {
     const struct conj *universe = conj_universe(ctx);
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
     solve_shared_equalities(ctx, &instances);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     for (size_t i = 0; i < instances.set->n; i++) {
@@ -116,6 +117,7 @@ struct instances instances_settle(loom_ctx *ctx, struct instances instances, str
     }
     instances.set = set_make(ctx, parts, instances.set->n);
     solve_shared_equalities(ctx, &instances);
+    arena_release(&ctx->scratch, mark);
     return instances;
 }
 

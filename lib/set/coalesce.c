@@ -74,13 +74,13 @@ static void classify(loom_ctx *ctx, struct side *side, const struct side *other,
 static bool is_covered(loom_ctx *ctx, const struct conj *hull, const struct side sides[2],
                        const struct conj *context)
 {
-    const struct conj *facts = conj_intersect(ctx, hull, context);
+    const con_list facts = cons_join(ctx, context, hull);
     for (size_t i = sides[0].cut.n; i-- > 0;) {
         struct con opposites[2];
         con_negate(ctx, sides[0].cut.at[i], opposites);
-        const struct conj *outside = conj_add(ctx, facts, opposites[0]);
+        facts.at[facts.n] = opposites[0];
         for (size_t j = sides[1].cut.n; j-- > 0;)
-            if (!conj_implies(ctx, outside, sides[1].cut.at[j]))
+            if (!cons_imply(ctx, facts.at, facts.n + 1, sides[1].cut.at[j]))
                 return false;
     }
     return true;
@@ -203,23 +203,29 @@ const struct set *set_gist(loom_ctx *ctx, const struct set *set, const struct co
     return set_coalesce(ctx, set, context);
 }
 
-/* Whether the points that only the constraint at position keeps out lie in another part. */
-static const struct conj *widen(loom_ctx *ctx, conj_list parts, size_t part, size_t position,
-                                const struct conj *context)
+static bool lies_in(loom_ctx *ctx, con_list cons, const struct conj *conj)
 {
-    const struct conj *conj = parts.at[part];
-    const struct conj *wider = conj_without(ctx, conj, position);
-    const struct conj *facts = conj_intersect(ctx, wider, context);
+    for (size_t i = conj->n; i-- > 0;)
+        if (!cons_imply(ctx, cons.at, cons.n, conj->cons[i]))
+            return false;
+    return true;
+}
+
+/* Whether the points that only the constraint at position keeps out lie in another part. */
+static bool can_widen(loom_ctx *ctx, conj_list parts, size_t part, size_t position,
+                      const struct conj *context)
+{
+    const con_list gained = cons_join(ctx, context, parts.at[part]);
     struct con opposites[2];
-    for (size_t i = con_negate(ctx, conj->cons[position], opposites); i-- > 0;) {
-        const struct conj *gained = conj_add(ctx, facts, opposites[i]);
+    for (size_t i = con_negate(ctx, parts.at[part]->cons[position], opposites); i-- > 0;) {
+        gained.at[context->n + position] = opposites[i];
         size_t j = 0;
-        while (j < parts.n && (j == part || !conj_implies_all(ctx, gained, parts.at[j])))
+        while (j < parts.n && (j == part || !lies_in(ctx, gained, parts.at[j])))
             j++;
-        if (j == parts.n && !conj_excludes_con(ctx, facts, opposites[i]))
-            return NULL;
+        if (j == parts.n)
+            return false;
     }
-    return wider;
+    return true;
 }
 
 const struct set *set_widen_parts(loom_ctx *ctx, const struct set *set, const struct conj *context)
@@ -233,9 +239,10 @@ const struct set *set_widen_parts(loom_ctx *ctx, const struct set *set, const st
         LIST_PUSH(ctx, parts, set->parts[i]);
     for (size_t i = parts.n; i-- > 0;) {
         for (size_t position = parts.at[i]->n; position-- > 0;) {
-            const struct conj *wider = widen(ctx, parts, i, position, context);
-            changed |= wider != NULL;
-            parts.at[i] = wider ? wider : parts.at[i];
+            if (!can_widen(ctx, parts, i, position, context))
+                continue;
+            parts.at[i] = conj_without(ctx, parts.at[i], position);
+            changed = true;
         }
     }
     if (changed)

@@ -44,6 +44,9 @@ static bool drop_floor(loom_ctx *ctx, struct con *con)
         const num coef = form->terms[i].coef;
         if (floor->divisor == 0 || (num_abs(coef) != 1 && num_abs(coef) != floor->divisor))
             continue;
+        if (num_abs(coef) != 1 &&
+            (form->n != floor->numerator.form->n + 1 || form->support != floor->support))
+            continue;
         const struct aff rest = aff_without(ctx, con->aff, floor);
         const num last = num_add(ctx, floor->divisor, -1);
         if (num_abs(coef) == 1) {
@@ -116,6 +119,15 @@ size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2])
     return 2;
 }
 
+con_list cons_join(loom_ctx *ctx, const struct conj *a, const struct conj *b)
+{
+    const size_t n = a->n + b->n;
+    struct con *cons = SCRATCH(ctx, struct con, n + 1);
+    memcpy(cons, a->cons, a->n * sizeof *cons);
+    memcpy(cons + a->n, b->cons, b->n * sizeof *cons);
+    return (con_list){cons, n, n + 1};
+}
+
 const struct conj *conj_universe(loom_ctx *ctx)
 {
     return pool_of(ctx)->universe;
@@ -126,15 +138,21 @@ const struct conj *conj_false(loom_ctx *ctx)
     return pool_of(ctx)->contradiction;
 }
 
+uint64_t cons_hash(const struct con *cons, size_t n)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < n; i++)
+        hash = hash_mix(hash, (cons[i].aff.form->order << 24) + (uint64_t)cons[i].aff.constant +
+                                  ((uint64_t)cons[i].modulus << 54));
+    return hash;
+}
+
 static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n)
 {
     struct pool *pool = pool_of(ctx);
     if (n == 0)
         return pool->universe;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < n; i++)
-        hash = hash_mix(hash, (cons[i].aff.form->order << 24) + (uint64_t)cons[i].aff.constant +
-                                  ((uint64_t)cons[i].modulus << 54));
+    const uint64_t hash = cons_hash(cons, n);
     uint64_t cursor = hash;
     struct conj *conj = NULL;
     while ((conj = table_next(&pool->conjs, hash, &cursor)))
@@ -226,8 +244,9 @@ static bool is_plain_range(const struct con *cons, size_t n)
            cons[1].modulus == CON_GE && num_less(-cons[0].aff.constant, cons[1].aff.constant);
 }
 
-static const struct conj *from_sorted(loom_ctx *ctx, struct con *cons, size_t n)
+static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
 {
+    const size_t n = *length;
     size_t kept = 0;
     for (size_t i = 0; i < n;) {
         const struct form *form = cons[i].aff.form;
@@ -242,30 +261,36 @@ static const struct conj *from_sorted(loom_ctx *ctx, struct con *cons, size_t n)
         if (form->n == 0) {
             for (; i < end; i++)
                 if (cons[i].aff.constant < 0)
-                    return conj_false(ctx);
+                    return false;
         } else if (end == i + 1) {
             cons[kept++] = cons[i];
         } else {
             const int count = merge_parallel(ctx, cons + i, end - i, cons + kept);
             if (count < 0)
-                return conj_false(ctx);
+                return false;
             kept += (size_t)count;
         }
         i = end;
     }
-    return intern(ctx, cons, kept);
+    *length = kept;
+    return true;
 }
 
-const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n)
+bool cons_arrange(loom_ctx *ctx, struct con *cons, size_t *n)
 {
-    for (size_t i = 1; i < n; i++) {
+    for (size_t i = 1; i < *n; i++) {
         const struct con con = cons[i];
         size_t j = i;
         for (; j > 0 && precedes(&con, &cons[j - 1]); j--)
             cons[j] = cons[j - 1];
         cons[j] = con;
     }
-    return from_sorted(ctx, cons, n);
+    return merge_sorted(ctx, cons, n);
+}
+
+const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n)
+{
+    return cons_arrange(ctx, cons, &n) ? intern(ctx, cons, n) : conj_false(ctx);
 }
 
 const struct conj *conj_make(loom_ctx *ctx, const struct con *cons, size_t n)
@@ -287,7 +312,8 @@ static const struct conj *merge(loom_ctx *ctx, const struct conj *a, const struc
         struct con *next = &cons[i + j];
         *next = j == n || (i < a->n && precedes(&a->cons[i], &b[j])) ? a->cons[i++] : b[j++];
     }
-    const struct conj *conj = from_sorted(ctx, cons, a->n + n);
+    n += a->n;
+    const struct conj *conj = merge_sorted(ctx, cons, &n) ? intern(ctx, cons, n) : conj_false(ctx);
     arena_release(&ctx->scratch, mark);
     return conj;
 }

@@ -40,6 +40,10 @@ struct con con_normalize(loom_ctx *ctx, struct con con);
 /* Writes the disjoint constraints whose union is the complement, and returns 1 or 2. */
 size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2]);
 
+/* Sorts normal constraints and merges parallel ones, in place. False if plainly contradictory. */
+bool cons_arrange(loom_ctx *ctx, struct con *cons, size_t *n);
+uint64_t cons_hash(const struct con *cons, size_t n);
+
 /* Normal constraints, outermost first, with parallel ones merged. n = 0 is the universe. */
 struct conj {
     uint64_t support, floored; /* as in struct form */
@@ -51,6 +55,9 @@ struct conj {
 };
 
 typedef LIST(struct con) con_list;
+
+/* In scratch memory, with room for one more: for a query, without filling the store. */
+con_list cons_join(loom_ctx *ctx, const struct conj *a, const struct conj *b);
 
 const struct conj *conj_universe(loom_ctx *ctx);
 const struct conj *conj_false(loom_ctx *ctx);

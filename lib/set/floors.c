@@ -75,6 +75,25 @@ static bool fits_block(loom_ctx *ctx, const struct var *floor, const struct conj
     return false;
 }
 
+/* A quick test for scale * numerator = part (mod scale * divisor), on the lattice of facts. */
+static bool may_be_congruent(loom_ctx *ctx, const struct var *floor, num scale,
+                             const struct form *part, const struct conj *facts)
+{
+    const struct conj *lattice = lattice_of(ctx, facts);
+    const num modulus = num_mul(ctx, floor->divisor, scale);
+    const struct form *forms[] = {floor->numerator.form, part};
+    for (size_t k = 0; k < 2; k++) {
+        for (size_t i = 0; i < forms[k]->n; i++) {
+            const struct var *var = forms[k]->terms[i].var;
+            const num difference =
+                num_combine(ctx, scale, form_coef(forms[0], var), -1, form_coef(part, var));
+            if (num_mod(ctx, difference, modulus) != 0 && !conj_involves(lattice, var))
+                return false;
+        }
+    }
+    return true;
+}
+
 /*
  * If the numerator is part plus a multiple of the divisor, and part stays between two such
  * multiples, then the floor is an exact quotient.
@@ -85,11 +104,12 @@ static bool resolve_with(loom_ctx *ctx, const struct var *floor, const struct fo
     struct aff numerator = floor->numerator;
     num divisor = floor->divisor;
     struct aff rest = {part, 0};
-    if (!lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant)) {
+    if (!may_be_congruent(ctx, floor, 1, part, facts) ||
+        !lattice_remainder(ctx, facts, aff_sub(ctx, numerator, rest), divisor, &rest.constant)) {
         /* The fraction may have been cancelled down. */
         const struct term top = form_top(numerator.form);
         const num scale = num_floor_div(ctx, form_coef(part, top.var), top.coef);
-        if (scale <= 1 || !facts->has_lattice)
+        if (scale <= 1 || !facts->has_lattice || !may_be_congruent(ctx, floor, scale, part, facts))
             return false;
         numerator = aff_scale(ctx, numerator, scale);
         divisor = num_mul(ctx, divisor, scale);

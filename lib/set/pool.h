@@ -14,6 +14,7 @@ struct pool {
     struct var_list plain[3]; /* parameters, dimensions, locals */
     uint32_t n_vars, n_plain, n_forms;
     struct table floors, forms, conjs, memo;
+    struct answers *answers; /* see set/answers.h */
     const struct form *zero;
     const struct conj *universe, *contradiction;
     /* For each variable, its column in the system being loaded, valid if the stamp is current. */
@@ -32,7 +33,6 @@ struct conj_notes {
     const struct conj *simplified, *lattice;
     const struct set *as_set;
     uint8_t verdict; /* an enum verdict */
-    bool gave_up;
 };
 
 struct pool *pool_create(loom_ctx *ctx);
@@ -42,7 +42,7 @@ static inline struct pool *pool_of(loom_ctx *ctx)
     return LIKELY(ctx->pool) ? ctx->pool : pool_create(ctx);
 }
 
-enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS, MEMO_BOUND };
+enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS };
 
 struct memo_key {
     enum memo_op op;

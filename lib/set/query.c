@@ -6,8 +6,8 @@
 
 #include <string.h>
 
+#include "set/answers.h"
 #include "set/pool.h"
-#include "solve/integer.h"
 
 /* The most constraints of a context that one query looks at. */
 enum { MAX_CONTEXT = 64 };
@@ -39,24 +39,25 @@ static num *dense_row(loom_ctx *ctx, struct aff aff, size_t width)
 }
 
 /* Floors get their two defining inequalities, and each congruence an unknown of its own. */
-static struct system load(loom_ctx *ctx, const struct conj *conj, const struct form *objective)
+static struct system load(loom_ctx *ctx, const struct con *cons, size_t n,
+                          const struct form *objective)
 {
     var_list vars = {SCRATCH(ctx, const struct var *, 32), 0, 32};
     size_t congruences = 0;
     ctx->pool->stamp++;
-    for (size_t i = 0; i < conj->n; i++) {
-        assign_columns(ctx, conj->cons[i].aff.form, &vars);
-        congruences += conj->cons[i].modulus > 0;
+    for (size_t i = 0; i < n; i++) {
+        assign_columns(ctx, cons[i].aff.form, &vars);
+        congruences += cons[i].modulus > 0;
     }
     if (objective)
         assign_columns(ctx, objective, &vars);
 
     const size_t width = 1 + vars.n + congruences;
-    const size_t room = conj->n + 2 * vars.n;
+    const size_t room = n + 2 * vars.n;
     struct system system = {.width = width, .inequalities = {SCRATCH(ctx, num *, room), 0, room}};
-    ctx_spend(ctx, 1 + conj->n * width / 64);
-    for (size_t i = 0; i < conj->n; i++) {
-        const struct con con = conj->cons[i];
+    ctx_spend(ctx, 1 + n * width / 64);
+    for (size_t i = 0; i < n; i++) {
+        const struct con con = cons[i];
         num *row = dense_row(ctx, con.aff, width);
         if (con.modulus > 0)
             row[vars.n + congruences--] = -con.modulus;
@@ -82,21 +83,23 @@ static struct system load(loom_ctx *ctx, const struct conj *conj, const struct f
     return system;
 }
 
-static enum verdict solve(loom_ctx *ctx, const struct conj *conj, enum effort effort)
+/* Feasibility, or with an objective what system_lower_bound says. Overwrites cons. */
+static struct answer solve(loom_ctx *ctx, struct con *cons, size_t n, const struct form *objective,
+                           enum effort effort)
 {
-    if (conj->is_false || conj->n == 0)
-        return conj->is_false ? VERDICT_INFEASIBLE : VERDICT_FEASIBLE;
-    struct conj_notes *notes = conj->notes;
-    if ((ctx->shortcuts & SHORTCUT_MEMO) &&
-        (notes->verdict != VERDICT_UNKNOWN || (notes->gave_up && effort == EFFORT_BOUNDED)))
-        return notes->verdict;
-    const struct arena_mark mark = arena_mark(&ctx->scratch);
-    struct system system = load(ctx, conj, NULL);
-    const enum verdict verdict = system_decide(ctx, &system, effort);
-    arena_release(&ctx->scratch, mark);
-    notes->verdict = (uint8_t)verdict;
-    notes->gave_up = verdict == VERDICT_UNKNOWN;
-    return verdict;
+    if (!cons_arrange(ctx, cons, &n))
+        return (struct answer){.verdict = VERDICT_INFEASIBLE};
+    if (n == 0 && !objective)
+        return (struct answer){.verdict = VERDICT_FEASIBLE};
+    struct answer *answer = answer_for(ctx, cons, n, objective);
+    if (answer->is_known &&
+        (objective || answer->verdict != VERDICT_UNKNOWN || answer->effort == effort))
+        return *answer;
+    struct system system = load(ctx, cons, n, objective);
+    num bound = 0;
+    const enum verdict verdict =
+        objective ? system_lower_bound(ctx, &system, &bound) : system_decide(ctx, &system, effort);
+    return *answer = (struct answer){true, effort, verdict, bound};
 }
 
 /* The constraints of a query, and the variables that it is about. */
@@ -228,9 +231,9 @@ static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
         drop_unconnected(&selection, 0);
         drop_distant(ctx, &selection, 0);
     }
-    const struct conj *core = conj_from_normal(ctx, selection.cons, selection.n);
+    const enum verdict verdict = solve(ctx, selection.cons, selection.n, NULL, effort).verdict;
     arena_release(&ctx->scratch, mark);
-    return solve(ctx, core, effort) == VERDICT_INFEASIBLE;
+    return verdict == VERDICT_INFEASIBLE;
 }
 
 bool conj_is_empty(loom_ctx *ctx, const struct conj *conj)
@@ -246,6 +249,11 @@ bool conj_excludes(loom_ctx *ctx, const struct conj *context, const struct conj 
 {
     return context->is_false ||
            refute(ctx, context->cons, context->n, conj->cons, conj->n, EFFORT_BOUNDED);
+}
+
+bool cons_exclude(loom_ctx *ctx, const struct con *context, size_t n, const struct conj *conj)
+{
+    return refute(ctx, context, n, conj->cons, conj->n, EFFORT_BOUNDED);
 }
 
 bool conj_excludes_con(loom_ctx *ctx, const struct conj *context, struct con con)
@@ -307,29 +315,6 @@ bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct co
     return true;
 }
 
-struct bound {
-    enum extent extent;
-    num value;
-};
-
-static const struct bound *solve_bound(loom_ctx *ctx, const struct conj *conj,
-                                       const struct form *form)
-{
-    const struct memo_key key = {MEMO_BOUND, conj, form};
-    const struct bound *known = memo_find(ctx, key);
-    if (known)
-        return known;
-    struct bound *bound = STORE(ctx, struct bound, 1);
-    *bound = (struct bound){EXTENT_EMPTY, 0};
-    if (!conj->is_false) {
-        struct system system = load(ctx, conj, form);
-        const enum verdict verdict = system_lower_bound(ctx, &system, &bound->value);
-        if (verdict != VERDICT_INFEASIBLE)
-            bound->extent = verdict == VERDICT_FEASIBLE ? EXTENT_FINITE : EXTENT_UNBOUNDED;
-    }
-    return memo_keep(ctx, key, bound);
-}
-
 static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff,
                                enum effort effort, num *bound)
 {
@@ -337,10 +322,9 @@ static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct af
     if (conj->is_false || aff_is_constant(aff))
         return conj->is_false ? EXTENT_EMPTY : EXTENT_FINITE;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    struct bound found = {EXTENT_UNBOUNDED, 0};
+    struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
     bool is_free = false;
     if (ctx->shortcuts & SHORTCUT_PRUNE) {
-        struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
         drop_satisfiable(&selection, aff.form->support);
         drop_unconnected(&selection, aff.form->support);
         if (effort == EFFORT_BOUNDED)
@@ -353,15 +337,15 @@ static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct af
             falling |= con.modulus == CON_GE ? con.aff.form->falling : con.aff.form->support;
         }
         is_free = (aff.form->rising & ~rising) || (aff.form->falling & ~falling);
-        if (!is_free)
-            conj = conj_from_normal(ctx, selection.cons, selection.n);
     }
-    if (!is_free)
-        found = *solve_bound(ctx, conj, aff.form);
+    const struct answer answer = is_free
+                                     ? (struct answer){.verdict = VERDICT_UNKNOWN}
+                                     : solve(ctx, selection.cons, selection.n, aff.form, effort);
     arena_release(&ctx->scratch, mark);
-    if (found.extent == EXTENT_FINITE)
-        *bound = num_add(ctx, found.value, aff.constant);
-    return found.extent;
+    if (answer.verdict != VERDICT_FEASIBLE)
+        return answer.verdict == VERDICT_UNKNOWN ? EXTENT_UNBOUNDED : EXTENT_EMPTY;
+    *bound = num_add(ctx, answer.bound, aff.constant);
+    return EXTENT_FINITE;
 }
 
 enum extent conj_lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *bound)

@@ -22,6 +22,7 @@ bool conj_states(const struct conj *context, struct con con);
 bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct conj *conj);
 /* The same, for a context that is just an array of normal constraints. */
 bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con con);
+bool cons_exclude(loom_ctx *ctx, const struct con *context, size_t n, const struct conj *conj);
 
 enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
 

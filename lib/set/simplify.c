@@ -55,13 +55,12 @@ static struct con use_context(loom_ctx *ctx, struct con con, const struct conj *
 }
 
 /* Adds the constant bounds that facts state for term to low and high. */
-static bool add_stated_range(loom_ctx *ctx, const struct conj *facts, struct term term, num *low,
-                             num *high)
+static bool add_stated_range(loom_ctx *ctx, con_list facts, struct term term, num *low, num *high)
 {
     num ends[2] = {0, 0};
     unsigned found = 0;
-    for (size_t i = 0; i < facts->n && facts->cons[i].aff.form->level <= term.var->level; i++) {
-        const struct con fact = facts->cons[i];
+    for (size_t i = 0; i < facts.n && facts.at[i].aff.form->level <= term.var->level; i++) {
+        const struct con fact = facts.at[i];
         if (fact.aff.form->n != 1 || fact.aff.form->terms[0].var != term.var ||
             fact.modulus != CON_GE)
             continue;
@@ -77,7 +76,7 @@ static bool add_stated_range(loom_ctx *ctx, const struct conj *facts, struct ter
 }
 
 /* d x + r >= 0 is x + floor(r / d) >= 0, and the range of r may fix that floor. */
-static struct con drop_small_terms(loom_ctx *ctx, struct con con, const struct conj *facts)
+static struct con drop_small_terms(loom_ctx *ctx, struct con con, con_list facts)
 {
     const struct form *form = con.aff.form;
     for (size_t i = form->n > 1 ? form->n : 0; i-- > 0;) {
@@ -121,9 +120,9 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
 {
     if (conj->has_lattice)
         conj = lattice_triangulate(ctx, use_equalities(ctx, conj));
-    const struct conj *facts = conj_intersect(ctx, conj, context);
-    if (facts->is_false)
-        return facts;
+    con_list facts = cons_join(ctx, context, conj);
+    if (context->n > 0 ? !cons_arrange(ctx, facts.at, &facts.n) : conj->is_false)
+        return conj_false(ctx);
     /* Not that of facts: an equality made of two inequalities would vouch for one of them. */
     const struct conj *lattice =
         conj_intersect(ctx, lattice_of(ctx, conj), lattice_of(ctx, context));
@@ -233,7 +232,8 @@ static void add_box(loom_ctx *ctx, const struct form *form, const struct conj *f
         }
         num low = 0;
         num high = 0;
-        if (!add_stated_range(ctx, context, (struct term){var, 1}, &low, &high) ||
+        if (!add_stated_range(ctx, cons_join(ctx, context, conj_universe(ctx)),
+                              (struct term){var, 1}, &low, &high) ||
             num_less(num_from_int(ctx, MAX_BOX_WIDTH), num_sub(ctx, high, low)))
             continue;
         for (num sign = 1; sign >= -1; sign -= 2) {

@@ -61,7 +61,9 @@ void lexer_fail_expected(const struct lexer *lexer, const char *what)
         lexer_fail(lexer, at, "expected %s, found the end of the text", what);
     }
     const size_t length = lexer_length(lexer);
-    lexer_fail(lexer, lexer->at, "expected %s, found '%.*s'", what,
+    const bool is_keyword = word_token(lexer->at, length) != TOKEN_NAME;
+    lexer_fail(lexer, lexer->at, "expected %s, found %s'%.*s'", what,
+               is_keyword ? "the keyword " : "",
                length < SHOWN_TOKEN_BYTES ? (int)length : SHOWN_TOKEN_BYTES, lexer->at);
 }
 
