@@ -187,6 +187,15 @@ static const struct set *sides_of_diagonal(loom_ctx *ctx, const struct site *sit
     return NULL;
 }
 
+/* Existentials that wait for the leaf give long guards there, which every piece repeats. */
+static size_t piece_limit(instance_list list)
+{
+    for (size_t i = 0; i < list.n; i++)
+        if (list.at[i].has_existentials)
+            return MAX_DEFAULT_PIECES / 2;
+    return MAX_DEFAULT_PIECES;
+}
+
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
@@ -205,12 +214,13 @@ static const struct set *default_regions(loom_ctx *ctx, const struct site *site,
                             (has_inner_loops(site, list) && nearly_coincide(ctx, site, shadows)))))
         return NULL;
     shadows = set_union(ctx, points, widest_first(ctx, site, shadows));
+    const size_t limit = piece_limit(list);
     const struct set *regions = set_empty(ctx);
     for (size_t i = 0; i < shadows->n; i++) {
         const struct set *rest = set_from_conj(ctx, shadows->parts[i]);
-        for (size_t j = 0; j < i && rest->n <= MAX_DEFAULT_PIECES; j++)
+        for (size_t j = 0; j < i && rest->n <= limit; j++)
             rest = set_subtract_in(ctx, rest, set_from_conj(ctx, shadows->parts[j]), context);
-        if (regions->n + rest->n > MAX_DEFAULT_PIECES)
+        if (regions->n + rest->n > limit)
             return NULL;
         regions = set_union(ctx, regions, rest);
     }
