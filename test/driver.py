@@ -168,6 +168,11 @@ class Driver(unittest.TestCase):
         self.assertEqual((done.returncode, done.stdout), (0, "for (int64_t c0 = 0; 1; c0 += 1)\n  S(c0);\n"))
         self.assertRegex(done.stderr, "warning: the loop over c0 has no upper bound")
 
+    def test_points_of_different_lengths_earn_a_warning(self):
+        done = self.call(text="{ A[] -> [0]; B[i] -> [1, i] : 0 <= i < 3 }")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stderr, "warning: .* with 1 and with 2 coordinates")
+
     def test_budgets(self):
         example = EXAMPLES / "matmul.st"
         self.refused("matmul.st.*10 steps", "--max-steps=10", example)

@@ -74,6 +74,7 @@ static const struct {
     {"int f(int n)", "k:1:11: expected 'void', found 'int'"},
     {"void exp(int n)", "k:1:16: the C library already has a function 'exp'"},
     {"void f(unsigned n)", "k:1:18: expected int, long, float or double, found 'unsigned'"},
+    {"void f(int linux)", "k:1:22: expected the name of an argument, found 'linux'"},
     {"void f(int n, int n)", "k:1:29: two arguments have the name 'n'"},
     {"void f(double A[n][n], int n)", "k:1:27: unknown name 'n'"},
     {"void f(int n, double A[n][n * n])", "k:1:37: the size is not affine"},

@@ -34,6 +34,32 @@ static bool is_valid(const struct input *input)
     return loom_schedule_map_validate(input->map, input->context, input->options) == loom_stat_ok;
 }
 
+struct lengths {
+    size_t shortest, longest;
+};
+
+static loom_stat note_length(const loom_rows *rows, void *user)
+{
+    struct lengths *lengths = user;
+    if (!rows->out->id && rows->out->n < lengths->shortest)
+        lengths->shortest = rows->out->n;
+    if (!rows->out->id && rows->out->n > lengths->longest)
+        lengths->longest = rows->out->n;
+    return loom_stat_ok;
+}
+
+/* People expect [0] to come before [1, i], but such points are not ordered. */
+static void warn_if_ragged(struct input *input)
+{
+    struct lengths lengths = {SIZE_MAX, 0};
+    if (loom_union_map_foreach_rows(input->map, note_length, &lengths) == loom_stat_ok &&
+        lengths.shortest < lengths.longest)
+        report(input, WARNING,
+               "the schedule has points with %zu and with %zu coordinates, which may run in any "
+               "order; pad the shorter ones with zeros",
+               lengths.shortest, lengths.longest);
+}
+
 static loom_ast_node *generate(struct input *input)
 {
     loom_ast_build *build = NULL;
@@ -47,6 +73,7 @@ static loom_ast_node *generate(struct input *input)
     } else if (input->arguments->full_tiles) {
         report(input, ERROR, "--isolate-full-tiles needs a schedule tree, not a schedule map");
     } else {
+        warn_if_ragged(input);
         build = loom_ast_build_from_context(loom_set_copy(input->context));
         build = loom_ast_build_set_options(build, loom_union_map_copy(input->options));
         ast = loom_ast_build_node_from_schedule_map(build, loom_union_map_copy(input->map));

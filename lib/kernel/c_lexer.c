@@ -122,7 +122,8 @@ static bool is_keyword(const struct lexer *lexer)
     static const char words[] =
         " asm auto break case char const continue default do double else enum extern float for"
         " goto if inline int long register restrict return short signed sizeof static struct"
-        " switch typedef typeof union unsigned void volatile while ";
+        " switch typedef typeof union unsigned void volatile while"
+        " linux unix "; /* macros in GNU C */
     char word[16];
     const size_t length = lexer_length(lexer);
     if (length + 3 > sizeof word)

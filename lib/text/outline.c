@@ -66,6 +66,12 @@ static _Noreturn void fail(const struct stream *stream, struct place place, cons
     source_fail(stream->ctx, stream->source, at, loom_error_syntax, cause);
 }
 
+static bool mixes_indentation(const struct source *source)
+{
+    const size_t length = (size_t)(source->end - source->begin);
+    return memmem(source->begin, length, "\n\t", 2) && memmem(source->begin, length, "\n ", 2);
+}
+
 static _Noreturn void fail_yaml(const struct stream *stream)
 {
     const yaml_parser_t *parser = &stream->parser;
@@ -75,6 +81,11 @@ static _Noreturn void fail_yaml(const struct stream *stream)
         fail(stream, source_place(stream->source, stream->source->begin + parser->problem_offset),
              "not UTF-8 text: %s", parser->problem);
     const struct place place = mark_place(stream, parser->problem_mark);
+    if (mixes_indentation(stream->source))
+        fail(stream, place,
+             "invalid YAML: %s; some lines are indented with tabs and others with spaces, and a "
+             "tab counts as up to 8",
+             parser->problem);
     if (!parser->context && strstr(parser->problem, "mapping values"))
         fail(stream, place, "invalid YAML: %s; check the indentation, and quote a value with ': '",
              parser->problem);
