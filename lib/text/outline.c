@@ -31,6 +31,7 @@ static const char *key_name(int key)
 struct stream {
     loom_ctx *ctx;
     const struct source *source;
+    bool has_mixed_indentation; /* before its tabs were expanded */
     yaml_parser_t parser;
     yaml_event_t event;
     unsigned depth;
@@ -81,7 +82,7 @@ static _Noreturn void fail_yaml(const struct stream *stream)
         fail(stream, source_place(stream->source, stream->source->begin + parser->problem_offset),
              "not UTF-8 text: %s", parser->problem);
     const struct place place = mark_place(stream, parser->problem_mark);
-    if (mixes_indentation(stream->source))
+    if (stream->has_mixed_indentation)
         fail(stream, place,
              "invalid YAML: %s; some lines are indented with tabs and others with spaces, and a "
              "tab counts as up to 8",
@@ -307,6 +308,7 @@ static size_t tidy(const struct source *source, char *out)
 
 struct stream *stream_open(loom_ctx *ctx, struct source *source)
 {
+    const bool is_mixed = mixes_indentation(source);
     size_t length = (size_t)(source->end - source->begin);
     if (memchr(source->begin, '\t', length) || memchr(source->begin, '#', length)) {
         char *text = SCRATCH(ctx, char, tidy(source, NULL));
@@ -315,7 +317,7 @@ struct stream *stream_open(loom_ctx *ctx, struct source *source)
     }
 
     struct stream *stream = SCRATCH(ctx, struct stream, 1);
-    *stream = (struct stream){.ctx = ctx, .source = source};
+    *stream = (struct stream){.ctx = ctx, .source = source, .has_mixed_indentation = is_mixed};
     if (!yaml_parser_initialize(&stream->parser))
         ctx_fail(ctx, loom_error_alloc, "out of memory");
     ctx_defer(ctx, stream, close_stream);
