@@ -160,7 +160,8 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
     for (size_t i = facts->n; i-- > 0;) {
         const struct form *form = facts->cons[i].aff.form;
         const bool is_paired = i > 0 && facts->cons[i - 1].aff.form == form->negated;
-        if (!is_paired && facts->n > MAX_FOR_SINGLE_BOUNDS)
+        if ((!is_paired && facts->n > MAX_FOR_SINGLE_BOUNDS) ||
+            (form->level > floor->level && floor->level < LEVEL_LOCAL))
             continue;
         if (facts->cons[i].modulus != CON_GE || (reduced->support & ~form->support) ||
             form_involves(form, floor) || form == numerator || form == numerator->negated)

@@ -4,7 +4,10 @@
 
 #include "set/conj.h"
 
-/* Equal to aff wherever facts hold; floors that are affine there are replaced. */
+/*
+ * Equal to aff wherever facts hold; floors that are affine there are replaced. Unless a floor holds
+ * locals, its value has no variable further in, so conditions on outer loops stay so.
+ */
 struct aff aff_simplify_floors(loom_ctx *ctx, struct aff aff, const struct conj *facts);
 /* The same for a conjunction, by its own constraints too. Exact wherever the context holds. */
 const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,

@@ -320,8 +320,6 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
             conj = solved;
             continue;
         }
-        if (projection.is_exact)
-            conj = conj_simplify_floors(ctx, conj, universe);
         const struct conj *simpler = conj_simplify(ctx, conj, universe);
         solved = solve_lattice(ctx, simpler, projection.level);
         conj = solved ? solved : simpler;
