@@ -71,14 +71,6 @@ bool facts_exclude(loom_ctx *ctx, struct facts facts, const struct conj *conj)
     return facts.cases != NULL;
 }
 
-bool facts_exclude_set(loom_ctx *ctx, struct facts facts, const struct set *set)
-{
-    for (size_t i = 0; i < set->n; i++)
-        if (!facts_exclude(ctx, facts, set->parts[i]))
-            return false;
-    return true;
-}
-
 static bool cases_imply(loom_ctx *ctx, con_list given, const struct set *cases, struct con con)
 {
     const size_t n_given = given.n;

@@ -17,9 +17,8 @@ struct facts facts_deny(loom_ctx *ctx, struct facts facts, const struct set *set
 /* The points of set where the facts hold. */
 const struct set *facts_restrict(loom_ctx *ctx, struct facts facts, const struct set *set);
 
-/* These three may give up, as the queries of conjunctions do. */
+/* These two may give up, as the queries of conjunctions do. */
 bool facts_exclude(loom_ctx *ctx, struct facts facts, const struct conj *conj);
-bool facts_exclude_set(loom_ctx *ctx, struct facts facts, const struct set *set);
 bool facts_imply(loom_ctx *ctx, struct facts facts, struct con con);
 
 /* Equal to their argument wherever the facts hold. */
