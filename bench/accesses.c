@@ -14,7 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "input.h"
+#include "support/input.h"
 
 static isl_bool add_statements(isl_schedule_node *node, void *user)
 {

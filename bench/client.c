@@ -14,7 +14,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "input.h"
+#include "support/input.h"
 
 #ifdef USE_ISL
 #include <isl/aff.h>

@@ -1,7 +1,7 @@
 /* Generation under a budget. The length of the input chooses the options and the callbacks. */
 #include "fuzz.h"
-#include "pipeline.h"
-#include "rng.h"
+#include "support/pipeline.h"
+#include "support/rng.h"
 
 enum { STEPS = 300000 };
 

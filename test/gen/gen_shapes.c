@@ -1,0 +1,144 @@
+/* The shapes of code that the generator aims for. Each piece of code is run as well. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/ctx.h"
+#include "support/harness.h"
+#include "support/random_input.h"
+#include "support/verify.h"
+
+static char *checked_code(const char *text)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ast_node *ast = generate_from_text(ctx, text);
+    ck_assert_msg(ast, "%s", loom_ctx_last_error_msg(ctx));
+    struct verification v = {0};
+    const char *fault = verify_ast(&v, ast, text);
+    ck_assert_msg(!fault, "%s", fault);
+    ck_assert_uint_gt(v.instances, 0);
+    char *code = loom_ast_node_to_C_str(ast);
+    ck_assert_ptr_nonnull(code);
+    texts_free(&v.texts);
+    loom_ast_node_free(ast);
+    loom_ctx_free(ctx);
+    return code;
+}
+
+static int count(const char *code, const char *part)
+{
+    int n = 0;
+    for (const char *at = code; (at = strstr(at, part)); at++)
+        n++;
+    return n;
+}
+
+static const struct shape {
+    const char *name, *input;
+    int loops, tests, calls_of_a;
+} shapes[] = {
+    {"a flattened nest is a nest again",
+     "[n] -> { A[i, j] -> [1000i + j] : 0 <= j <= i < n } [n] -> { : n <= 900 } { }", 2, 0, 1},
+    {"shifted strides share a loop",
+     "[n] -> { A[i] -> [2i] : 0 <= i < n; B[i] -> [2i + 1] : 0 <= i < n } { : } { }", 1, 0, 1},
+    {"an empty sibling copies nothing",
+     "[n, m, p] -> { A[i, j] -> [i, 0, j] : 0 <= i < n and 0 <= j < m;"
+     " B[i, j] -> [i, 1, j] : 0 <= i < n and 0 <= j < p } { : } { }",
+     3, 0, 1},
+    {"disequalities do not multiply loops",
+     "[n, a, b, c, d] -> { A[i] -> [i] : 0 <= i < n and i != a and i != b and i != c and i != d }"
+     " { : } { }",
+     1, 1, 1},
+    {"a bounded remainder is a stride",
+     "[s] -> { A[a, b, c] -> [a, b, c] : 0 <= a <= 2 and 0 <= b <= 3 and 12c = s - 4a - b }"
+     " [s] -> { : 0 <= s <= 23 } { }",
+     0, 0, 1},
+    {"an empty part does not make a loop endless",
+     "[n] -> { A[i] -> [i] : 0 <= i < n or (exists x, y : 2 <= 5x - 3y <= 3 and 1 <= 2x + 7y <= 3) "
+     "}"
+     " { : } { [i] -> atomic[0] }",
+     1, 0, 1},
+    {"parts that start apart are unrolled apart",
+     "[n, m] -> { A[i] -> [i] : n <= i <= n + 1 and m = n + 5; B[i] -> [i] : i = 2n and m = 0 }"
+     " { : } { [i] -> unroll[0] }",
+     0, 2, 2},
+};
+
+TEST_RANGE(code_has_the_shape, 0, (int)(sizeof shapes / sizeof *shapes))
+{
+    const struct shape *shape = &shapes[_i];
+    char *code = checked_code(shape->input);
+    ck_assert_msg(count(code, "for (") == shape->loops && count(code, "if (") == shape->tests &&
+                      count(code, "A(") == shape->calls_of_a,
+                  "%s:\n%s", shape->name, code);
+    free(code);
+}
+
+TEST(a_product_of_conditions_stays_a_product)
+{
+    char *code = checked_code(shapes[3].input);
+    ck_assert_int_eq(count(code, "||"), 4);
+    free(code);
+}
+
+TEST(the_order_of_disjuncts_does_not_matter)
+{
+    char *first = checked_code("[n, m] -> { A[i, j] -> [i, j] : (0 <= i < n and 0 <= j < 4) or"
+                               " (2 <= i < m and 2 <= j < 9) } { : } { }");
+    char *second = checked_code("[n, m] -> { A[i, j] -> [i, j] : (2 <= i < m and 2 <= j < 9) or"
+                                " (0 <= i < n and 0 <= j < 4) } { : } { }");
+    ck_assert_str_eq(first, second);
+    free(first);
+    free(second);
+}
+
+TEST(many_own_bounds_give_one_loop)
+{
+    char *code = checked_code(
+        "[a, b, c, d, e, f, g, h, k, l] -> { A[i] -> [i, 0] : a <= i < b; B[i] -> [i, 1] : c <= i "
+        "< d;"
+        " C[i] -> [i, 2] : e <= i < f; D[i] -> [i, 3] : g <= i < h; E[i] -> [i, 4] : k <= i < l }"
+        " { : } { }");
+    ck_assert_int_eq(count(code, "for ("), 1);
+    free(code);
+}
+
+TEST(a_loop_may_have_no_upper_bound)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ast_node *loop = generate_from_text(ctx, "{ A[i] -> [i] : i >= 3 } { : } { }");
+    loom_ast_expr_list *upper = loom_ast_node_for_get_upper_bounds(loop);
+    ck_assert_int_eq(loom_ast_expr_list_size(upper), 0);
+    loom_ast_expr_list_free(upper);
+    loom_ast_node_free(loop);
+    loom_ctx_free(ctx);
+}
+
+/* Long lists of statements are ordered by constant bounds first. */
+TEST(many_statements_keep_their_order)
+{
+    struct texts texts = {0};
+    const char *parts = "";
+    for (int k = 0; k < 40; k++)
+        parts = text_of(&texts, "%s S%d[i] -> [i, %d] : %d <= i < %d and i < n;", parts, k, k,
+                        k * 17 % 40 * 3, k * 17 % 40 * 3 + 2 + k % 3);
+    free(checked_code(text_of(&texts, "[n] -> { %s } [n] -> { : n >= 100 } { }", parts)));
+    texts_free(&texts);
+}
+
+TEST_RANGE(code_is_right_without_each_shortcut, 0, 4)
+{
+    struct verification v = {0};
+    for (uint64_t seed = 0; seed < 25; seed++) {
+        char *text = random_input(1000 + 4 * seed + (uint64_t)_i);
+        loom_ctx *ctx = loom_ctx_alloc();
+        ctx->shortcuts &= ~(1U << _i);
+        loom_ast_node *ast = generate_from_text(ctx, text);
+        const char *fault = ast ? verify_ast(&v, ast, text) : loom_ctx_last_error_msg(ctx);
+        ck_assert_msg(!fault, "%s\n%s", fault, text);
+        loom_ast_node_free(ast);
+        loom_ctx_free(ctx);
+        free(text);
+    }
+    ck_assert_uint_gt(v.instances, 0);
+    texts_free(&v.texts);
+}
