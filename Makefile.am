@@ -32,6 +32,7 @@ include tools/local.am
 include bench/local.am
 include dropin/local.am
 include test/fuzz/local.am
+include test/release/local.am
 if UNIT_TESTS
 include test/local.am
 endif

@@ -4,8 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/packages.sh build runtime test lint
 
+# What a release left behind stays as it was.
 files() {
-    git ls-files --cached --others --exclude-standard -- "$@"
+    git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*'
 }
 flags=(-std=gnu11 -Ilib -Iinclude -Itest -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
 warnings=(-Wall -Wextra -Wconversion -Werror)

@@ -16,6 +16,12 @@
 #include <polyloom/spirv.h>
 #include <polyloom/val.h>
 
+/* The version of these headers. */
+#define LOOM_VERSION_MAJOR 0
+#define LOOM_VERSION_MINOR 2
+#define LOOM_VERSION_PATCH 0
+#define LOOM_VERSION_STRING "0.2.0"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

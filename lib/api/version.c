@@ -2,5 +2,5 @@
 
 const char *loom_version(void)
 {
-    return PACKAGE_VERSION;
+    return LOOM_VERSION_STRING;
 }

@@ -12,8 +12,10 @@ test -s "$work/declared"
 checked=0
 check() {
     test -f "$1" || return 0
-    # Names that start with an underscore belong to the compiler and the linker.
-    $NM "$2" --defined-only "$1" | awk 'NF == 3 && $3 !~ /^_/ { print $3 }' | sort -u >"$work/exported"
+    # Names that start with an underscore belong to the compiler and the linker, and
+    # POLYLOOM_ starts the name of a version.
+    $NM "$2" --defined-only "$1" |
+        awk 'NF == 3 && $3 !~ /^(_|POLYLOOM_)/ { sub(/@.*/, "", $3); print $3 }' | sort -u >"$work/exported"
     diff -u --label declared --label "$1" "$work/declared" "$work/exported"
     checked=$((checked + 1))
 }

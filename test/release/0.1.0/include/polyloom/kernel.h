@@ -1,0 +1,58 @@
+/*
+ * Kernels: a C prototype, a body for each statement, and a schedule tree. A kernel is immutable.
+ * Two instances conflict if they touch one array element and at least one of them writes it.
+ */
+#ifndef POLYLOOM_KERNEL_H
+#define POLYLOOM_KERNEL_H
+
+#include <polyloom/schedule.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct loom_kernel loom_kernel;
+
+enum loom_target {
+    loom_target_c,             /* sequential loops */
+    loom_target_openmp,        /* parallel and SIMD loops on the host */
+    loom_target_openmp_target, /* loops on a device, and the copies of <polyloom/data_plan.h> */
+    loom_target_openacc        /* the same in OpenACC */
+};
+
+enum loom_source_flag {
+    /* A comment above each loop says that it is parallel, or gives a conflict that it carries. */
+    loom_source_explain = 1
+};
+
+/* Reads a kernel file. file names the text in messages, and may be NULL. */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length,
+                                                 const char *file);
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_copy(LOOM_KEEP loom_kernel *kernel);
+LOOM_API LOOM_NULL loom_kernel *loom_kernel_free(LOOM_TAKE loom_kernel *kernel);
+LOOM_API loom_ctx *loom_kernel_get_ctx(LOOM_KEEP loom_kernel *kernel);
+
+/* From the instances to the elements that they may read, and to those that they write. */
+LOOM_API LOOM_GIVE loom_union_map *loom_kernel_get_reads(LOOM_KEEP loom_kernel *kernel);
+LOOM_API LOOM_GIVE loom_union_map *loom_kernel_get_writes(LOOM_KEEP loom_kernel *kernel);
+
+LOOM_API LOOM_GIVE loom_schedule *loom_kernel_get_schedule(LOOM_KEEP loom_kernel *kernel);
+/*
+ * Fails with loom_error_invalid unless schedule has the same instances, and keeps the order of
+ * every conflicting pair that the present schedule orders. The message gives such a pair.
+ */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_set_schedule(LOOM_TAKE loom_kernel *kernel,
+                                                         LOOM_TAKE loom_schedule *schedule);
+
+/*
+ * A C file that defines the function, for free(). flags is 0 or a sum of loom_source_flag values.
+ * The context's options shape the loops.
+ */
+LOOM_API LOOM_GIVE char *loom_kernel_to_source(LOOM_KEEP loom_kernel *kernel,
+                                               enum loom_target target, unsigned flags);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
