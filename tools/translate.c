@@ -155,6 +155,7 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
                           .ctx = loom_ctx_alloc()};
     loom_ast_node *ast = NULL;
     char *text = NULL;
+    loom_ctx_set_warning_handler(input.ctx, report_library_warning, &input);
     if (input.ctx && configure(input.ctx, arguments) == loom_stat_ok &&
         read_schedule(&input, path, &text) && (!arguments->validate || is_valid(&input)))
         ast = generate(&input);
@@ -168,5 +169,6 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
     loom_union_map_free(input.options);
     loom_set_free(input.context);
     loom_ctx_free(input.ctx);
+    forget_warnings(&input);
     return text;
 }

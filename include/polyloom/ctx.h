@@ -54,6 +54,14 @@ LOOM_API const char *loom_ctx_last_error_msg(const loom_ctx *ctx);
 LOOM_API void loom_ctx_reset_error(loom_ctx *ctx);
 
 /*
+ * The handler learns of input that is accepted but is probably a mistake, perhaps more than once.
+ * place is FILE:LINE:COLUMN, or NULL if there is none. The texts last until it returns, and it
+ * must not use the context. With NULL, the default, nothing is looked for.
+ */
+LOOM_API void loom_ctx_set_warning_handler(
+    loom_ctx *ctx, void (*handler)(const char *place, const char *cause, void *user), void *user);
+
+/*
  * Steps count work, and are the same for the same calls on every machine. Calls fail with
  * loom_error_steps once the count passes the maximum. 0, the default, means no maximum.
  */

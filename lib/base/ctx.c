@@ -68,6 +68,16 @@ void loom_ctx_reset_error(loom_ctx *ctx)
     ctx->error = loom_error_none;
 }
 
+void loom_ctx_set_warning_handler(loom_ctx *ctx,
+                                  void (*handler)(const char *place, const char *cause, void *user),
+                                  void *user)
+{
+    if (!ctx)
+        return;
+    ctx->warning_handler = handler;
+    ctx->warning_user = user;
+}
+
 void loom_ctx_set_max_steps(loom_ctx *ctx, uint64_t steps)
 {
     if (!ctx)

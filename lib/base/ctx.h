@@ -64,6 +64,9 @@ struct loom_ctx {
     enum loom_error error;
     char *message;
     uint64_t n_errors; /* ever recorded */
+    /* May be NULL; see place_warn in schedule/place.h. */
+    void (*warning_handler)(const char *place, const char *cause, void *user);
+    void *warning_user;
     struct options options;
     unsigned shortcuts;
     /* Tests set this to n to make the n-th next allocation fail. */
