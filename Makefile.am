@@ -22,10 +22,12 @@ include lib/schedule/local.am
 include lib/ast/local.am
 include lib/gen/local.am
 include lib/text/local.am
-include lib/api/local.am
 include lib/kernel/local.am
-include lib/target/local.am
-include lib/spirv/local.am
+include lib/front/local.am
+include lib/analysis/local.am
+include lib/map/local.am
+include lib/emit/local.am
+include lib/api/local.am
 include lib/local.am
 include runtime/local.am
 include tools/local.am

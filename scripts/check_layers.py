@@ -6,10 +6,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "api", "kernel", "target", "spirv"]
+LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "formats"]
+LAYERS += ["kernel", "front", "analysis", "optimize", "map", "emit", "api"]
 ALLOWED: dict[str, list[str]] = {
     **{f"lib/{layer}": LAYERS[: i + 1] for i, layer in enumerate(LAYERS)},
     "lib/ast": ["base", "num", "ast"],
+    "lib/emit/spirv": LAYERS[:-1],
     "include/polyloom": [],
     "tools": [],
     "runtime": [],

@@ -34,16 +34,10 @@ const struct set *build_pull(loom_ctx *ctx, const loom_ast_build *build,
     return all;
 }
 
-static loom_ast_build blank(loom_ctx *ctx)
-{
-    const struct conj *universe = conj_universe(ctx);
-    return (loom_ast_build){.ctx = ctx, .scope.generated.hull = universe, .domain = universe};
-}
-
 static void *make_blank(loom_ctx *ctx, const void *unused)
 {
     (void)unused;
-    const loom_ast_build model = blank(ctx);
+    const loom_ast_build model = build_blank(ctx);
     return build_clone(&model);
 }
 
@@ -67,7 +61,7 @@ static void *make_from_context(loom_ctx *ctx, const void *args)
 {
     const struct relation *context = args;
     const size_t n = context->n > 0 ? tuple_size(context->parts[0].out) : 0;
-    loom_ast_build model = blank(ctx);
+    loom_ast_build model = build_blank(ctx);
     if (n > LIMIT_LOOP_DEPTH)
         ctx_fail(ctx, loom_error_limit, "the context has more than the limit of %d dimensions",
                  LIMIT_LOOP_DEPTH);

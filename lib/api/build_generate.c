@@ -1,82 +1,32 @@
-/* Generation: plan, then emit. */
+/* The public calls that generate. */
 #include "api/build_call.h"
-#include "gen/emit.h"
-#include "gen/planner.h"
+#include "gen/generate.h"
 
-static struct job job_of(loom_ctx *ctx, const loom_ast_build *build, struct place place)
-{
-    size_t *n_copies = SCRATCH(ctx, size_t, 1);
-    *n_copies = 0;
-    return (struct job){.first_depth = build->depth,
-                        .has_custom_leaves = build->hooks.create_leaf != NULL,
-                        .n_copies = n_copies,
-                        .place = place,
-                        .options = build->options && build->options->n > 0 ? build->options : NULL,
-                        .outer = scope_iterators(ctx, &build->scope),
-                        .n_outer = scope_n_loops(&build->scope)};
-}
-
-static struct site site_of(loom_ctx *ctx, const loom_ast_build *build, const struct job *job,
-                           const struct relation *root)
-{
-    return (struct site){.job = job,
-                         .domain = build->scope.generated,
-                         .depth = job->first_depth,
-                         .params = params_merge(ctx, build->scope.params, relation_params(root))};
-}
-
-static void *finish(loom_ctx *ctx, const loom_ast_build *build, const struct site *site,
-                    plan_list plans)
-{
-    struct scope scope = build->scope;
-    scope.params = site->params;
-    return loom_ast_node_copy(emit(ctx, build, &scope, plans));
-}
-
-static void *generate_tree(loom_ctx *ctx, const void *data)
+static void *from_tree(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
-    const struct tree *root = args->input;
-    const struct params outer = args->build->scope.params;
-    tree_check_shape(ctx, root,
-                     &(const struct relation){.n_params = outer.n, .params = outer.vars});
-    const struct job job = job_of(ctx, args->build, root->place);
-    const struct site site = site_of(ctx, args->build, &job, root->relation);
-    return finish(ctx, args->build, &site, plan_tree(ctx, &site, root));
+    return loom_ast_node_copy(generate_tree(ctx, args->build, args->input));
+}
+
+static void *from_map(loom_ctx *ctx, const void *data)
+{
+    const struct build_args *args = data;
+    return loom_ast_node_copy(generate_map(ctx, args->build, args->input));
 }
 
 loom_ast_node *loom_ast_build_node_from_schedule(loom_ast_build *build, loom_schedule *schedule)
 {
     loom_ast_node *node =
-        schedule ? build_call(build, schedule->ctx, schedule->root, generate_tree) : NULL;
+        schedule ? build_call(build, schedule->ctx, schedule->root, from_tree) : NULL;
     loom_schedule_free(schedule);
     return node;
-}
-
-static void *generate_map(loom_ctx *ctx, const void *data)
-{
-    const struct build_args *args = data;
-    const struct relation *schedule = args->input;
-    const struct job job = job_of(ctx, args->build, schedule->place);
-    for (size_t p = 0; p < schedule->n && job.n_outer > 0; p++) {
-        const struct tuple *outer = schedule->parts[p].out->domain;
-        if (!outer || outer->n != job.n_outer)
-            place_fail(ctx, schedule->place,
-                       "the context has %zu dimensions, so the schedule of %s must have the range "
-                       "[[those dimensions] -> [its own]]",
-                       job.n_outer, tuple_name(schedule->parts[p].in));
-    }
-    struct site site = site_of(ctx, args->build, &job, schedule);
-    if (job.options)
-        site.params = params_merge(ctx, site.params, relation_params(job.options));
-    return finish(ctx, args->build, &site, plan_map(ctx, &site, schedule));
 }
 
 loom_ast_node *loom_ast_build_node_from_schedule_map(loom_ast_build *build,
                                                      loom_union_map *schedule)
 {
     loom_ast_node *node =
-        schedule ? build_call(build, schedule->ctx, schedule->relation, generate_map) : NULL;
+        schedule ? build_call(build, schedule->ctx, schedule->relation, from_map) : NULL;
     loom_union_map_free(schedule);
     return node;
 }

@@ -1,5 +1,7 @@
 #include "api/handles.h"
 
+#include "base/call.h"
+
 loom_set *wrap_set(loom_ctx *ctx, const struct relation *relation)
 {
     loom_set *set = STORE(ctx, loom_set, 1);
@@ -33,22 +35,9 @@ DEFINE_REFERENCES(union_map)
 DEFINE_REFERENCES(pw_aff)
 DEFINE_REFERENCES(schedule)
 
-struct call {
-    void *(*work)(loom_ctx *ctx, const void *args);
-    const void *args;
-    void *result;
-};
-
-static void run_call(loom_ctx *ctx, void *data)
-{
-    struct call *call = data;
-    call->result = call->work(ctx, call->args);
-}
-
 void *handle_call(loom_ctx *ctx, void *(*work)(loom_ctx *ctx, const void *args), const void *args)
 {
-    struct call call = {work, args, NULL};
-    return ctx && ctx_try(ctx, run_call, &call) ? call.result : NULL;
+    return ctx ? ctx_call(ctx, work, args) : NULL;
 }
 
 loom_ctx *handle_shared_ctx(loom_ctx *a, loom_ctx *b)

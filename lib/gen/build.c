@@ -2,6 +2,12 @@
 
 #include "set/project.h"
 
+loom_ast_build build_blank(loom_ctx *ctx)
+{
+    const struct conj *universe = conj_universe(ctx);
+    return (loom_ast_build){.ctx = ctx, .scope.generated.hull = universe, .domain = universe};
+}
+
 loom_ast_build *build_clone(const loom_ast_build *model)
 {
     loom_ast_build *build = ctx_malloc(model->ctx, sizeof *build);

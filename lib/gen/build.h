@@ -51,6 +51,9 @@ loom_ast_build build_executed(const loom_ast_build *build);
 
 /* The rest needs a boundary. */
 
+/* A model that knows nothing, and holds no reference. */
+loom_ast_build build_blank(loom_ctx *ctx);
+
 /* From the instances inside to the iterators of the loops around. */
 const struct relation *build_schedule(loom_ctx *ctx, const loom_ast_build *build);
 /* From those iterators to the instance. Fails unless the build is that of one call. */

@@ -72,8 +72,6 @@ struct loom_kernel {
     const struct statement *statements;
     const struct tree *schedule;
     const struct relation *instances;
-    /* Symmetric, and not restricted to the instances. See kernel/conflict.h. */
-    const struct relation *conflicts;
 };
 
 /* NULL if there is none. */

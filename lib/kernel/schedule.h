@@ -6,7 +6,5 @@
 
 /* Sets the schedule and the instances. Fails unless the tree suits the signature and the bodies. */
 void kernel_adopt(loom_ctx *ctx, loom_kernel *kernel, const struct tree *root);
-/* Fails unless changed, which differs from kernel only in its schedule, computes the same. */
-void kernel_check_equivalent(loom_ctx *ctx, const loom_kernel *kernel, const loom_kernel *changed);
 
 #endif

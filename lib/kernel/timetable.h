@@ -2,7 +2,13 @@
 #ifndef LOOM_KERNEL_TIMETABLE_H
 #define LOOM_KERNEL_TIMETABLE_H
 
-#include "kernel/conflict.h"
+#include "kernel/kernel.h"
+
+/* An instance of a statement, in terms of the variables of some set. */
+struct instance {
+    const struct tuple *statement;
+    const struct aff *coordinates;
+};
 
 enum moment_kind { MOMENT_MEMBER, MOMENT_SEQUENCE, MOMENT_SET };
 

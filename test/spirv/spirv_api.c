@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "spirv/function.h"
+#include "emit/spirv/function.h"
 #include "support/harness.h"
 
 static const struct {

@@ -41,7 +41,7 @@ class Device:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.flags = ["-O0", f"-I{TESTS.parent}/include", f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES},--no-as-needed", f"-lpolyloom-{self.api}"]
+        self.flags = ["-O0", f"-I{TESTS.parents[1]}/include", f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES},--no-as-needed", f"-lpolyloom-{self.api}"]
         self.compiler = shlex.split(os.environ.get("CC", "cc"))
         for source in self.extra_sources:
             run([*self.compiler, "-c", source, "-o", self.folder / "extra.o"])

@@ -1,0 +1,104 @@
+/* The public calls on kernels. */
+#include "analysis/legality.h"
+#include "api/handles.h"
+#include "emit/c_file.h"
+#include "front/read.h"
+#include "kernel/operands.h"
+#include "kernel/schedule.h"
+
+loom_kernel *loom_kernel_copy(loom_kernel *kernel)
+{
+    if (kernel)
+        ctx_handle_opened(kernel->ctx);
+    return kernel;
+}
+
+loom_kernel *loom_kernel_free(loom_kernel *kernel)
+{
+    if (kernel)
+        ctx_handle_closed(kernel->ctx);
+    return NULL;
+}
+
+loom_ctx *loom_kernel_get_ctx(loom_kernel *kernel)
+{
+    return kernel ? kernel->ctx : NULL;
+}
+
+struct read_args {
+    const char *text, *file;
+    size_t length;
+};
+
+static void *from_text(loom_ctx *ctx, const void *data)
+{
+    const struct read_args *args = data;
+    return loom_kernel_copy(
+        read_kernel(ctx, source_open(ctx, args->text, args->length, args->file)));
+}
+
+loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length, const char *file)
+{
+    return handle_call(ctx, from_text, &(const struct read_args){text, file, length});
+}
+
+static void *get_reads(loom_ctx *ctx, const void *kernel)
+{
+    return wrap_union_map(ctx, kernel_accesses(ctx, kernel, USE_READ));
+}
+
+loom_union_map *loom_kernel_get_reads(loom_kernel *kernel)
+{
+    return handle_call(loom_kernel_get_ctx(kernel), get_reads, kernel);
+}
+
+static void *get_writes(loom_ctx *ctx, const void *kernel)
+{
+    return wrap_union_map(ctx, kernel_accesses(ctx, kernel, USE_WRITE));
+}
+
+loom_union_map *loom_kernel_get_writes(loom_kernel *kernel)
+{
+    return handle_call(loom_kernel_get_ctx(kernel), get_writes, kernel);
+}
+
+static void *get_schedule(loom_ctx *ctx, const void *kernel)
+{
+    return wrap_schedule(ctx, ((const loom_kernel *)kernel)->schedule);
+}
+
+loom_schedule *loom_kernel_get_schedule(loom_kernel *kernel)
+{
+    return handle_call(loom_kernel_get_ctx(kernel), get_schedule, kernel);
+}
+
+struct schedule_args {
+    const loom_kernel *kernel;
+    const loom_schedule *schedule;
+};
+
+static void *set_schedule(loom_ctx *ctx, const void *data)
+{
+    const struct schedule_args *args = data;
+    loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
+    if (args->schedule->root != args->kernel->schedule) {
+        kernel_adopt(ctx, changed, args->schedule->root);
+        kernel_check_equivalent(ctx, args->kernel, changed);
+    }
+    return loom_kernel_copy(changed);
+}
+
+loom_kernel *loom_kernel_set_schedule(loom_kernel *kernel, loom_schedule *schedule)
+{
+    loom_ctx *ctx = handle_shared_ctx(loom_kernel_get_ctx(kernel), loom_schedule_get_ctx(schedule));
+    loom_kernel *changed =
+        handle_call(ctx, set_schedule, &(const struct schedule_args){kernel, schedule});
+    loom_kernel_free(kernel);
+    loom_schedule_free(schedule);
+    return changed;
+}
+
+char *loom_kernel_to_source(loom_kernel *kernel, enum loom_target target, unsigned flags)
+{
+    return kernel ? c_file_write(kernel, target, flags) : NULL;
+}

@@ -1,0 +1,307 @@
+/*
+ * A kernel as a C file. The loops stand in a static function, whose arrays are restrict and whose
+ * names the printer may escape; the function with the given prototype calls it. Math functions are
+ * declared one by one, because a macro of <math.h> might have the name of an argument.
+ */
+#include "emit/c_file.h"
+
+#include <polyloom/range.h>
+
+#include "emit/c_array.h"
+#include "emit/c_body.h"
+#include "emit/offload.h"
+#include "emit/openmp.h"
+#include "map/widths.h"
+#include "text/c_expr.h"
+#include "text/c_name.h"
+
+enum { INT_BITS = 32, LONG_BITS = 64 };
+
+struct c_file {
+    const loom_kernel *kernel;
+    enum loom_target target;
+    unsigned flags;
+    int width; /* the bits within which the integer arguments are taken to lie */
+    struct openmp_state openmp;
+    struct offload offload;
+    bool *is_used; /* for each argument: by a body that runs, or by a size */
+    bool calls[N_MATH_FUNCTIONS];
+};
+
+static void note_uses(struct c_file *file, const struct typed *expr)
+{
+    if (expr->op == OP_SCALAR)
+        file->is_used[expr->argument - file->kernel->signature.arguments] = true;
+    if (expr->op == OP_CALL)
+        file->calls[math_function_find(expr->text)] = true;
+    for (size_t i = 0; expr->op != OP_ELEMENT && i < expr->n; i++)
+        note_uses(file, expr->args[i]);
+}
+
+static loom_bool note_body(loom_ast_node *node, void *file)
+{
+    const struct statement *statement =
+        node->type == loom_ast_node_user ? nest_statement(node) : NULL;
+    for (size_t i = 0; statement && i < statement->n_assignments; i++)
+        note_uses(file, statement->assignments[i].value);
+    return loom_bool_true;
+}
+
+static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
+{
+    const struct signature *signature = &file->kernel->signature;
+    file->is_used = SCRATCH(ctx, bool, signature->n);
+    for (size_t i = 0; i < signature->n; i++) {
+        const struct argument *argument = &signature->arguments[i];
+        file->is_used[i] = nest_mentions(root, argument->id);
+        for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++)
+            note_uses(file, argument->sizes[k]);
+    }
+    loom_ast_node_foreach_descendant_top_down(root, note_body, file);
+}
+
+static loom_printer *print_statement(loom_printer *p, loom_ast_print_options *options,
+                                     loom_ast_node *node, void *user)
+{
+    (void)user;
+    loom_ast_print_options_free(options);
+    put_c_body(p, node);
+    return printer_finish(p);
+}
+
+static void put_explanation(loom_printer *p, const loom_ast_node *loop)
+{
+    const struct parallelism *facts = nest_parallelism(loop);
+    put_indent(p);
+    put_text(p, "// ");
+    put_c_name(p, loop->iterator->id);
+    put_text(p, facts->is_parallel ? " is parallel" : " is not parallel: ");
+    put_text(p, facts->conflict ? facts->conflict : "");
+    put_char(p, '\n');
+}
+
+static loom_printer *print_loop(loom_printer *p, loom_ast_print_options *options,
+                                loom_ast_node *loop, void *user)
+{
+    struct c_file *file = user;
+    const struct openmp_state outer = file->openmp;
+    if ((file->flags & loom_source_explain) && !node_is_degenerate(loop))
+        put_explanation(p, loop);
+    if (target_offloads(file->target))
+        return print_offloaded_loop(p, options, loop, &file->offload);
+    if (file->target == loom_target_openmp)
+        file->openmp = put_openmp_directive(p, loop, outer);
+    p = loom_ast_node_for_print(loop, p, options);
+    file->openmp = outer;
+    return p;
+}
+
+static void put_undef(loom_printer *p, const char *macro)
+{
+    put_text(p, "#undef ");
+    put_text(p, macro);
+    put_char(p, '\n');
+}
+
+void put_c_include(loom_printer *p, const struct signature *signature)
+{
+    put_text(p, "#include <stdint.h>\n");
+    for (size_t i = 0; i < signature->n; i++) {
+        const char *name = signature->arguments[i].id->name;
+        const char *suffix = strrchr(name, '_');
+        if (suffix &&
+            (!strcmp(suffix, "_MAX") || !strcmp(suffix, "_MIN") || !strcmp(suffix, "_WIDTH")))
+            put_undef(p, name);
+    }
+}
+
+static bool is_long_scalar(const struct argument *argument)
+{
+    return argument->rank == 0 && argument->type == TYPE_LONG;
+}
+
+static bool needs_check(const struct c_file *file, const loom_ast_node *root, size_t position)
+{
+    const struct argument *argument = &file->kernel->signature.arguments[position];
+    return is_long_scalar(argument) && file->width < LONG_BITS && nest_mentions(root, argument->id);
+}
+
+/* No name from the file is printed as one that starts with loom_ and has _lo further on. */
+static void put_check_name(loom_printer *p, const loom_id *inner)
+{
+    put_text(p, "loom_");
+    put_text(p, inner->name);
+    put_text(p, "_check");
+}
+
+static void put_check_function(loom_printer *p, const struct c_file *file, const loom_id *inner)
+{
+    const int64_t limit = INT64_C(1) << (file->width - 1);
+    put_text(
+        p, "void abort(void);\n\n// Beyond these limits, the loops might overflow.\nstatic void ");
+    put_check_name(p, inner);
+    put_text(p, "(int64_t value)\n{\n  if (value < ");
+    put_int(p, -limit);
+    put_text(p, " || value >= ");
+    put_int(p, limit);
+    put_text(p, ")\n    abort();\n}\n");
+}
+
+static void put_math_declarations(loom_printer *p, const struct c_file *file)
+{
+    for (size_t i = 0; i < N_MATH_FUNCTIONS; i++) {
+        const struct math_function *function = math_function_at(i);
+        if (!file->calls[i])
+            continue;
+        put_text(p, type_name(function->type));
+        put_char(p, ' ');
+        put_text(p, function->name);
+        for (unsigned k = 0; k < function->n_args; k++) {
+            put_text(p, k ? ", " : "(");
+            put_text(p, type_name(function->type));
+        }
+        put_text(p, ");\n");
+    }
+}
+
+static void put_declaration(loom_printer *p, const struct argument *argument)
+{
+    const bool is_widened = argument->rank == 0 && type_is_integer(argument->type);
+    put_text(p, argument->is_const ? "const " : "");
+    put_text(p, is_widened ? "int64_t" : type_name(argument->type));
+    put_text(p, argument->has_row_pointers ? " *const " : " ");
+    put_c_name(p, argument->id);
+    put_text(p, argument->rank ? "[restrict]" : "");
+    for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++) {
+        put_char(p, '[');
+        put_c_typed(p, argument->sizes[k], NULL);
+        put_char(p, ']');
+    }
+}
+
+static void put_inner_head(loom_printer *p, const struct c_file *file, const loom_ast_node *root,
+                           const loom_id *name)
+{
+    const struct signature *signature = &file->kernel->signature;
+    size_t first_checked = 0;
+    while (first_checked < signature->n && !needs_check(file, root, first_checked))
+        first_checked++;
+    if (first_checked < signature->n)
+        put_check_function(p, file, name);
+    /* Once it is inlined, GCC takes the loops for cold code, which costs up to a fifth. */
+    put_text(p, "\n#ifdef __GNUC__\n__attribute__((noinline))\n#endif\nstatic void ");
+    put_text(p, name->name);
+    put_text(p, signature->n ? "(" : "(void");
+    for (size_t i = 0; i < signature->n; i++) {
+        put_text(p, i ? ", " : "");
+        put_declaration(p, &signature->arguments[i]);
+    }
+    put_text(p, ")\n{\n");
+    for (size_t i = 0; i < signature->n; i++)
+        if (!file->is_used[i]) {
+            put_text(p, "  (void)");
+            put_c_name(p, signature->arguments[i].id);
+            put_text(p, ";\n");
+        } else if (needs_check(file, root, i)) {
+            put_text(p, "  ");
+            put_check_name(p, name);
+            put_char(p, '(');
+            put_c_name(p, signature->arguments[i].id);
+            put_text(p, ");\n");
+        }
+}
+
+void put_c_outer_function(loom_printer *p, const struct signature *signature, const loom_id *inner)
+{
+    for (int op = 0; op < N_OPERATORS; op++) {
+        const char *macro = c_spelling(p, (enum loom_ast_expr_op_type)op);
+        if (strcmp(macro, signature->name->name) == 0)
+            put_undef(p, macro);
+    }
+    put_text(p, signature->text);
+    put_text(p, "\n{\n  ");
+    put_text(p, inner->name);
+    put_char(p, '(');
+    for (size_t i = 0; i < signature->n; i++) {
+        put_text(p, i ? ", " : "");
+        put_text(p, signature->arguments[i].id->name);
+    }
+    put_text(p, ");\n}\n");
+}
+
+const loom_id *c_inner_name(loom_ctx *ctx, const struct signature *signature)
+{
+    static const char suffix[] = "_loops";
+    size_t length = signature->name->length + strlen(suffix);
+    char *text = SCRATCH(ctx, char, length + signature->n + 1);
+    memcpy(mempcpy(text, signature->name->name, signature->name->length), suffix, sizeof suffix);
+    while (signature_find(signature, id_in_store(ctx, text, length)))
+        text[length++] = '_';
+    return id_in_store(ctx, text, length);
+}
+
+static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
+{
+    loom_ctx *ctx = root->ctx;
+    loom_ast_print_options *hooks = loom_ast_print_options_alloc(ctx);
+    const bool offloads = target_offloads(file->target);
+    hooks = loom_ast_print_options_set_print_user(
+        hooks, offloads ? print_offloaded_statement : print_statement, &file->offload);
+    if (file->target != loom_target_c || (file->flags & loom_source_explain))
+        hooks = loom_ast_print_options_set_print_for(hooks, print_loop, file);
+    p = loom_printer_indent(p, 2);
+    if (p && offloads)
+        put_region_start(p, &file->offload.region);
+    p = loom_ast_node_print(root, p, hooks);
+    if (p && offloads)
+        put_region_end(p, &file->offload.region);
+    return loom_printer_indent(p, -2);
+}
+
+static void *write_file(loom_ctx *ctx, const void *request)
+{
+    struct c_file file = *(const struct c_file *)request;
+    file.width = ctx->options.parameter_width;
+    if (file.target != loom_target_c && file.target != loom_target_openmp &&
+        !target_offloads(file.target))
+        ctx_fail(ctx, loom_error_invalid, "there is no target %d", (int)file.target);
+    if (file.flags & ~(unsigned)loom_source_explain)
+        ctx_fail(ctx, loom_error_invalid, "%u is not a sum of known flags", file.flags);
+    const bool is_openacc = file.target == loom_target_openacc;
+    const enum analysis needed = file.target == loom_target_c ? ANALYSIS_NONE : ANALYSIS_PARALLEL;
+    loom_ast_node *root = nest_generate_noting(
+        ctx, file.kernel, file.flags & loom_source_explain ? ANALYSIS_EXPLAINED : needed,
+        is_openacc ? tile_cache_find : NULL);
+    if (target_offloads(file.target))
+        file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
+    const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
+    find_uses(ctx, &file, root);
+
+    loom_printer *p = loom_printer_to_str(ctx);
+    if (p)
+        put_c_include(p, &file.kernel->signature);
+    p = target_offloads(file.target) ? print_offload_macros(p)
+                                     : loom_ast_node_print_macros(root, p);
+    if (!p)
+        return NULL;
+    /* That spares compilers the conversions, and OpenMP counts iterations in the iterator's type.
+     */
+    p->ranges.is_all_wide = true;
+    put_math_declarations(p, &file);
+    put_file_scope_arrays(p, &file.kernel->signature, file.target);
+    put_inner_head(p, &file, root, inner);
+    p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");
+    if (p)
+        put_c_outer_function(p, &file.kernel->signature, inner);
+    return printer_into_text(printer_finish(p));
+}
+
+char *c_file_write(const loom_kernel *kernel, enum loom_target target, unsigned flags)
+{
+    struct options options = kernel->ctx->options;
+    options.omit_outermost_block = true;
+    const int widest = signature_width(&kernel->signature);
+    const struct c_file file = {.kernel = kernel, .target = target, .flags = flags};
+    return call_at_widest(kernel->ctx, options, widest, widest > INT_BITS ? INT_BITS + 1 : INT_BITS,
+                          write_file, &file);
+}

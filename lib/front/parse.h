@@ -1,0 +1,24 @@
+/* Reading the C in a kernel file. */
+#ifndef LOOM_FRONT_PARSE_H
+#define LOOM_FRONT_PARSE_H
+
+#include "front/parse_expr.h"
+
+/* Leaves room for n_extra arrays at file scope. */
+struct signature parse_signature(struct lexer lexer, size_t n_extra);
+struct argument parse_argument(struct parser *parser);
+void parse_sizes(struct parser *parser, struct argument *argument, bool is_pointer);
+
+struct array_entry {
+    struct lexer head, memory;
+};
+
+/* Completes the signature, which was read from function. */
+void parse_arrays(struct signature *signature, struct lexer function,
+                  const struct array_entry *entries, size_t n);
+
+/* head is at text such as S[i, j]. */
+struct statement parse_statement(const struct signature *signature, struct lexer head,
+                                 struct lexer body);
+
+#endif

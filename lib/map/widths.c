@@ -1,0 +1,28 @@
+#include "map/widths.h"
+
+#include "ast/ranges.h"
+
+int signature_width(const struct signature *signature)
+{
+    for (size_t i = 0; i < signature->n; i++)
+        if (signature->arguments[i].rank == 0 && signature->arguments[i].type == TYPE_LONG)
+            return WIDE_BITS;
+    return NARROW_BITS;
+}
+
+void *call_at_widest(loom_ctx *ctx, struct options options, int widest, int narrowest,
+                     ctx_work *work, const void *args)
+{
+    static const int widths[] = {64, 62, 55, 48, 41, 34, 32, 30, 28, 24, 20, 16};
+    for (size_t i = 0; i < sizeof widths / sizeof *widths && widths[i] >= narrowest; i++) {
+        if (widths[i] > widest)
+            continue;
+        if (widths[i] < widest)
+            loom_ctx_reset_error(ctx);
+        options.parameter_width = widths[i];
+        void *result = ctx_call_with(ctx, options, work, args);
+        if (result || ctx->error != loom_error_overflow)
+            return result;
+    }
+    return NULL;
+}
