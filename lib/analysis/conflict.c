@@ -52,9 +52,9 @@ static clash_list clashes_of(loom_ctx *ctx, const loom_kernel *kernel,
             if (a->operand->array != b->operand->array ||
                 !(a->operand->is_written || b->operand->is_written))
                 continue;
-            const struct set *set =
-                where_equal(ctx, set_intersect(ctx, a->domain, b->domain), a->subscripts,
-                            b->subscripts, a->operand->array->rank);
+            const struct set *set = where_same_element(
+                ctx, set_intersect(ctx, a->domain, b->domain),
+                (const struct operand *[]){a->operand, b->operand}, a->subscripts, b->subscripts);
             LIST_PUSH(ctx, clashes, (struct clash){{a, b}, set});
         }
     return clashes;

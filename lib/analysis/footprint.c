@@ -1,41 +1,6 @@
 #include "analysis/footprint.h"
 
-#include "kernel/affine.h"
 #include "set/project.h"
-
-static bool has_operand(const struct typed *expr, size_t operand)
-{
-    bool found = expr->op == OP_ELEMENT && expr->operand == operand;
-    for (size_t i = 0; !found && i < expr->n; i++)
-        found = has_operand(expr->args[i], operand);
-    return found;
-}
-
-/* The position of the assignment that has the operand. */
-static size_t assignment_of(const struct statement *statement, size_t operand)
-{
-    size_t i = 0;
-    while (!has_operand(statement->assignments[i].target, operand) &&
-           !has_operand(statement->assignments[i].value, operand))
-        i++;
-    return i;
-}
-
-static bool depends_on_data(loom_ctx *ctx, const struct statement *statement, size_t operand)
-{
-    const struct typed *expr = statement->assignments[assignment_of(statement, operand)].value;
-    for (size_t i = 0; i < expr->n;) {
-        if (!has_operand(expr->args[i], operand)) {
-            i++;
-            continue;
-        }
-        if (i > 0 && expr->op >= OP_AND && affine_outcomes(ctx, expr->args[0]).blame.culprit)
-            return true;
-        expr = expr->args[i];
-        i = 0;
-    }
-    return false;
-}
 
 static bool is_use(const struct operand *operand, const struct argument *array, enum use use)
 {
@@ -57,10 +22,11 @@ static const struct set *where_touched(loom_ctx *ctx, const struct statement *st
         for (size_t k = 0; k < rank; k++)
             subscripts[k] = aff_substitute(ctx, piece.values[k], subst);
         set = set_union(ctx, set,
-                        where_equal(ctx, set_substitute(ctx, piece.domain, subst), subscripts,
-                                    aff_variables(ctx, LEVEL_LOCAL, rank), rank));
+                        where_same_element(ctx, set_substitute(ctx, piece.domain, subst),
+                                           (const struct operand *[]){operand, operand}, subscripts,
+                                           aff_variables(ctx, LEVEL_LOCAL, rank)));
     }
-    return depends_on_data(ctx, statement, position)
+    return operand->is_conditional || operand->is_opaque
                ? set_intersect(ctx, set, array_shape(ctx, operand->array))
                : set;
 }
@@ -142,7 +108,7 @@ static bool reads_first(loom_ctx *ctx, const loom_kernel *kernel, timetable runs
     const struct aff *coordinates = reader.instance.coordinates;
     const struct set *reads =
         set_intersect(ctx, reader.set, where_touched(ctx, statement, position, coordinates));
-    for (size_t i = assignment_of(statement, position); i-- > 0;) {
+    for (size_t i = statement->operands[position].assignment; i-- > 0;) {
         const struct typed *target = statement->assignments[i].target;
         if (target->argument == array)
             reads = set_subtract(ctx, reads,

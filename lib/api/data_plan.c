@@ -43,7 +43,7 @@ static loom_ast_expr *in_bytes(loom_ctx *ctx, loom_ast_expr *count, num each)
 static void set_values(loom_ctx *ctx, const struct array_plan *plan, loom_ast_expr **values)
 {
     const struct argument *array = plan->array;
-    const num each = array->type == TYPE_INT || array->type == TYPE_FLOAT ? 4 : 8;
+    const num each = (num)type_bytes(array->type);
     const bool attaches = array->has_row_pointers && array->memory == MEMORY_HOST;
     values[loom_array_base] = plan_keep(ctx, loom_ast_expr_from_id(loom_id_copy(array->id)));
     values[loom_array_begin] = block_begin(ctx, plan, values[loom_array_base]);

@@ -22,6 +22,9 @@ static bool needs_parentheses(const struct typed *parent, size_t position)
     if ((is_comparison(outer) && (is_comparison(inner) || op == OP_NOT)) ||
         (outer == PRECEDENCE_OR && inner == PRECEDENCE_AND))
         return true;
+    if (inner != outer && inner < PRECEDENCE_PREFIX && parent->op >= OP_SHIFT_LEFT &&
+        parent->op <= OP_BIT_OR)
+        return true;
     if (inner != outer)
         return inner < outer;
     if (outer == PRECEDENCE_PREFIX)
@@ -55,9 +58,24 @@ static void put_coordinate(loom_printer *p, const struct typed *expr, const loom
     put_text(p, value->n_args ? ")" : "");
 }
 
+static void put_element(loom_printer *p, const struct typed *expr, const loom_ast_node *user)
+{
+    const struct operand *operand = &nest_statement(user)->operands[expr->operand];
+    const loom_ast_expr *access = nest_operand(user, expr);
+    put_c_name(p, expr->argument->id);
+    for (size_t k = 0; k < expr->n; k++) {
+        put_char(p, '[');
+        if (operand_is_opaque(operand, k))
+            put_c_typed(p, expr->args[k], user);
+        else
+            put_c_expr(p, access->args[1 + k]);
+        put_char(p, ']');
+    }
+}
+
 static void put_call(loom_printer *p, const struct typed *expr, const loom_ast_node *user)
 {
-    put_text(p, expr->text);
+    put_text(p, expr->op == OP_CALL ? expr->text : "floord");
     for (size_t i = 0; i < expr->n; i++) {
         put_text(p, i ? ", " : "(");
         put_c_typed(p, expr->args[i], user);
@@ -89,17 +107,18 @@ void put_c_typed(loom_printer *p, const struct typed *expr, const loom_ast_node 
         break;
     case OP_SCALAR:
         /* The loops have it as an int64_t. */
-        if (user && expr->type == TYPE_INT)
-            put_cast(p, TYPE_INT);
+        if (user && type_is_integer(expr->type) && expr->type != TYPE_LONG)
+            put_cast(p, expr->type);
         put_c_name(p, expr->argument->id);
         break;
     case OP_COORDINATE:
         put_coordinate(p, expr, user);
         break;
     case OP_ELEMENT:
-        put_c_expr(p, nest_operand(user, expr));
+        put_element(p, expr, user);
         break;
     case OP_CALL:
+    case OP_FLOOR_DIV:
         put_call(p, expr, user);
         break;
     default:
@@ -110,7 +129,7 @@ void put_c_typed(loom_printer *p, const struct typed *expr, const loom_ast_node 
 void put_c_body(loom_printer *p, const loom_ast_node *user)
 {
     const struct statement *statement = nest_statement(user);
-    const bool is_block = statement->n_assignments > 1;
+    const bool is_block = statement->n_assignments > 1 || statement->assignments[0].condition;
     if (is_block) {
         put_indent(p);
         put_text(p, "{\n");
@@ -119,6 +138,11 @@ void put_c_body(loom_printer *p, const loom_ast_node *user)
         const struct assignment *assignment = &statement->assignments[i];
         put_indent(p);
         put_text(p, is_block ? "  " : "");
+        if (assignment->condition) {
+            put_text(p, "if (");
+            put_c_typed(p, assignment->condition, user);
+            put_text(p, ") ");
+        }
         put_c_typed(p, assignment->target, user);
         put_char(p, ' ');
         put_text(p, assignment->is_compound ? typed_symbol(assignment->op) : "");

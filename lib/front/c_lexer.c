@@ -187,8 +187,10 @@ const struct typed *c_read_constant(struct lexer *lexer)
 
 bool c_read_type(struct lexer *lexer, enum scalar_type *type)
 {
-    for (*type = TYPE_INT; *type < N_TYPES; (*type)++)
-        if (c_accept(lexer, type_name(*type))) {
+    static const enum scalar_type types[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (c_accept(lexer, type_name(types[i]))) {
+            *type = types[i];
             if (*type == TYPE_LONG)
                 c_accept(lexer, "int");
             return true;

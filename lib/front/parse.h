@@ -17,7 +17,7 @@ struct array_entry {
 void parse_arrays(struct signature *signature, struct lexer function,
                   const struct array_entry *entries, size_t n);
 
-/* head is at text such as S[i, j]. */
+/* head is at text such as S[i, j]. The result is for builder_set_statement. */
 struct statement parse_statement(const struct signature *signature, struct lexer head,
                                  struct lexer body);
 

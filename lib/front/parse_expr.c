@@ -26,9 +26,7 @@ size_t parser_coordinate(const struct parser *parser, const loom_id *id)
 const struct typed *parse_subscript(struct parser *parser, const char *what)
 {
     struct lexer *lexer = &parser->lexer;
-    parser->open_subscripts++;
     const struct typed *expr = parse_expr(parser);
-    parser->open_subscripts--;
     c_expect(lexer, "]");
     const struct affine affine = affine_value(lexer->ctx, expr);
     if (affine.culprit)
@@ -76,8 +74,6 @@ static const struct typed *parse_variable(struct parser *parser, const loom_id *
                    subscripts.n, subscripts.n == 1 ? "" : "s");
     node.n = rank;
     node.args = subscripts.at;
-    if (node.op != OP_SCALAR && parser->open_subscripts == 0)
-        node.operand = parser->n_operands++;
     return typed_make(lexer->ctx, node);
 }
 

@@ -9,8 +9,7 @@ struct parser {
     struct lexer lexer;
     const struct signature *signature;
     LIST(loom_id *) coordinates;
-    size_t n_operands; /* those numbered so far */
-    unsigned nesting, open_subscripts;
+    unsigned nesting;
 };
 
 const struct typed *parse_expr(struct parser *parser);

@@ -1,7 +1,7 @@
 #include "base/limits.h"
 #include "front/parse.h"
 #include "front/parse_expr.h"
-#include "kernel/operands.h"
+#include "kernel/builder.h"
 
 static const struct tuple *parse_head(struct parser *parser)
 {
@@ -46,18 +46,12 @@ static struct assignment parse_assignment(struct parser *parser)
         lexer_fail(lexer, at, "the array '%.40s' is const, so it cannot be written",
                    target->argument->id->name);
 
-    struct assignment assignment = {.target = target};
     for (size_t i = 0; i < sizeof compounds / sizeof *compounds; i++)
-        if (c_is(lexer, compounds[i].symbol))
-            assignment = (struct assignment){target, NULL, true, compounds[i].op};
-    if (!assignment.is_compound && !c_is(lexer, "="))
+        if (c_accept(lexer, compounds[i].symbol))
+            return assignment_compound(lexer->ctx, target, compounds[i].op, parse_expr(parser));
+    if (!c_accept(lexer, "="))
         lexer_fail_expected(lexer, "=, +=, -=, *= or /=");
-    c_advance(lexer);
-    const struct typed *value = parse_expr(parser);
-    assignment.value = typed_convert(lexer->ctx, value,
-                                     assignment.is_compound ? type_common(target->type, value->type)
-                                                            : target->type);
-    return assignment;
+    return assignment_plain(lexer->ctx, target, parse_expr(parser));
 }
 
 struct statement parse_statement(const struct signature *signature, struct lexer head,
@@ -81,8 +75,10 @@ struct statement parse_statement(const struct signature *signature, struct lexer
     if (parser.lexer.token != TOKEN_END)
         lexer_fail_expected(&parser.lexer, "an operator or ';'");
     statement.n_assignments = assignments.n;
-    statement.assignments = STORE_LIST(ctx, assignments);
-    statement.n_operands = parser.n_operands;
-    statement.operands = operands_derive(ctx, &statement, signature->params);
+    statement.assignments = assignments.at;
+    struct loop_name *names = SCRATCH(ctx, struct loop_name, parser.coordinates.n);
+    for (size_t k = 0; k < parser.coordinates.n; k++)
+        names[k] = (struct loop_name){parser.coordinates.at[k], NULL};
+    statement.names = names;
     return statement;
 }

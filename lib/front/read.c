@@ -1,7 +1,7 @@
 #include "front/read.h"
 
 #include "front/parse.h"
-#include "kernel/schedule.h"
+#include "kernel/builder.h"
 #include "text/read_tree.h"
 
 enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, KEY_ARRAYS, N_KEYS };
@@ -86,30 +86,30 @@ static bool brings_in(const struct tree *node, const struct tuple *statement)
 loom_kernel *read_kernel(loom_ctx *ctx, struct source source)
 {
     const struct document document = read_document(ctx, &source);
-    struct statement *statements = STORE(ctx, struct statement, document.entries.n);
-    loom_kernel *kernel = STORE(ctx, loom_kernel, 1);
     const struct lexer function = c_lexer_open(ctx, &source, document.function);
-    *kernel =
-        (loom_kernel){ctx, parse_signature(function, document.arrays.n), .statements = statements};
+    struct signature signature = parse_signature(function, document.arrays.n);
     struct array_entry *arrays = SCRATCH(ctx, struct array_entry, document.arrays.n);
     for (size_t i = 0; i < document.arrays.n; i++)
         arrays[i] = (struct array_entry){c_lexer_open(ctx, &source, document.arrays.at[i].head),
                                          c_lexer_open(ctx, &source, document.arrays.at[i].body)};
-    parse_arrays(&kernel->signature, function, arrays, document.arrays.n);
+
+    parse_arrays(&signature, function, arrays, document.arrays.n);
+    struct builder builder = builder_start(ctx, signature);
     for (size_t i = 0; i < document.entries.n; i++) {
         const struct entry *entry = &document.entries.at[i];
         const struct lexer head = c_lexer_open(ctx, &source, entry->head);
-        statements[i] =
-            parse_statement(&kernel->signature, head, c_lexer_open(ctx, &source, entry->body));
-        if (kernel_statement(kernel, statements[i].tuple))
+        const struct statement statement =
+            parse_statement(&signature, head, c_lexer_open(ctx, &source, entry->body));
+        if (kernel_statement(&builder.kernel, statement.tuple))
             lexer_fail(&head, head.at, "the statement '%.40s' already has a body",
-                       tuple_name(statements[i].tuple));
-        kernel->n_statements++;
+                       tuple_name(statement.tuple));
+        builder_set_statement(&builder, statement);
     }
-    kernel_adopt(ctx, kernel, tree_from_outline(ctx, &source, document.schedule));
+    loom_kernel *kernel =
+        builder_finish(&builder, tree_from_outline(ctx, &source, document.schedule));
     for (size_t i = 0; i < kernel->n_statements; i++)
-        if (!brings_in(kernel->schedule, statements[i].tuple))
-            place_fail(ctx, statements[i].place, "the schedule has no statement '%s'",
-                       tuple_name(statements[i].tuple));
+        if (!brings_in(kernel->schedule, kernel->statements[i].tuple))
+            place_fail(ctx, kernel->statements[i].place, "the schedule has no statement '%s'",
+                       tuple_name(kernel->statements[i].tuple));
     return kernel;
 }

@@ -45,7 +45,9 @@ static const char *add_result(loom_ctx *ctx, struct affine *affine, enum typed_o
                               struct piece a, struct piece b)
 {
     a.domain = set_intersect(ctx, a.domain, b.domain);
-    if (op == OP_DIV || op == OP_REM) {
+    if (op == OP_FLOOR_DIV) {
+        add_piece(ctx, affine, a.domain, aff_floor(ctx, a.value, b.value.constant));
+    } else if (op == OP_DIV || op == OP_REM) {
         if (!aff_is_constant(b.value) || b.value.constant == 0)
             return aff_is_constant(b.value) ? "divides by zero" : "divides by a variable";
         add_division(ctx, affine, op, a, b.value.constant);
@@ -110,11 +112,19 @@ __attribute__((noinline)) static struct affine choose(loom_ctx *ctx, const struc
 __attribute__((noinline)) static struct affine leaf(loom_ctx *ctx, const struct typed *expr)
 {
     if (expr->op == OP_ELEMENT)
-        return blame(expr, "reads an array");
+        return blame(expr, expr->n ? "reads an array" : "reads a variable");
     if (expr->op == OP_CONSTANT)
         return everywhere(ctx, aff_constant(ctx, num_from_int(ctx, expr->value)));
     return everywhere(ctx, aff_var(ctx, expr->op == OP_SCALAR ? param_var(ctx, expr->argument->id)
                                                               : var_local(ctx, expr->position)));
+}
+
+/* A parameter is its argument as a long, also if that is unsigned. */
+static bool keeps_value(const struct typed *conversion)
+{
+    const struct typed *from = conversion->args[0];
+    return !type_is_integer(from->type) || type_holds(conversion->type, from->type) ||
+           (from->op == OP_SCALAR && type_holds(conversion->type, TYPE_LONG));
 }
 
 struct affine affine_value(loom_ctx *ctx, const struct typed *expr)
@@ -124,12 +134,17 @@ struct affine affine_value(loom_ctx *ctx, const struct typed *expr)
         return blame(expr, "has a floating-point value");
     if (expr->op <= OP_ELEMENT)
         return leaf(ctx, expr);
-    if (expr->op == OP_CAST && expr->type == TYPE_INT && expr->args[0]->type == TYPE_LONG)
-        return blame(expr, "cuts a long down to an int");
     if (expr->op == OP_CAST || expr->op == OP_CONVERT)
-        return affine_value(ctx, expr->args[0]);
+        return keeps_value(expr) ? affine_value(ctx, expr->args[0])
+                                 : blame(expr, "converts to a type that may not hold the value");
     if (expr->op == OP_NOT || expr->op >= OP_LT)
         return choose(ctx, expr);
+    if (expr->op == OP_CALL)
+        return blame(expr, "calls a function");
+    if (expr->op == OP_COMPLEMENT || expr->op >= OP_SHIFT_LEFT)
+        return blame(expr, "works on bits");
+    if (type_is_unsigned(expr->type))
+        return blame(expr, "has unsigned arithmetic, which wraps around");
     return arithmetic(ctx, expr, expr->op == OP_NEGATE ? OP_SUB : expr->op);
 }
 

@@ -24,3 +24,14 @@ const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct
         cons[k] = con_eq(aff_sub(ctx, a[k], b[k]));
     return set_restrict(ctx, set, conj_make(ctx, cons, n));
 }
+
+const struct set *where_same_element(loom_ctx *ctx, const struct set *set,
+                                     const struct operand *const operands[2], const struct aff *a,
+                                     const struct aff *b)
+{
+    con_list cons = {0};
+    for (size_t k = 0; k < operands[0]->array->rank; k++)
+        if (!operand_is_opaque(operands[0], k) && !operand_is_opaque(operands[1], k))
+            LIST_PUSH(ctx, cons, con_eq(aff_sub(ctx, a[k], b[k])));
+    return set_restrict(ctx, set, conj_make(ctx, cons.at, cons.n));
+}

@@ -17,8 +17,18 @@ enum memory {
     MEMORY_DEVICE   /* the address is the device's */
 };
 
-enum origin { ORIGIN_ARGUMENT, ORIGIN_DEFINED, ORIGIN_EXTERN };
+enum origin {
+    ORIGIN_ARGUMENT,
+    ORIGIN_DEFINED,
+    ORIGIN_EXTERN,
+    /*
+     * It has no value before the kernel or after it, and all its sizes are given. It is one object
+     * for the whole kernel; analysis finds the loops whose iterations may each have their own.
+     */
+    ORIGIN_LOCAL
+};
 
+/* A variable of any origin. Of the scalars, only local ones can be written. */
 struct argument {
     loom_id *id;
     enum scalar_type type;
@@ -43,7 +53,13 @@ struct signature {
 struct operand {
     const struct argument *array;  /* NULL for a coordinate */
     const struct mapping *mapping; /* of the instance, and defined everywhere */
+    /* A write that depends on data, by its condition or its subscripts, counts as a read too. */
     bool is_read, is_written;
+    bool is_conditional; /* data decides whether it is evaluated */
+    size_t assignment;   /* the position of the one that has it */
+    /* NULL, or for each axis whether the subscript is not affine. Then any is meant, and 0 stands
+     * in. */
+    const bool *is_opaque;
     /* The subscripts, on the instances that may get as far as evaluating the element. */
     size_t n_pieces;
     const struct joint_piece *pieces;
@@ -54,11 +70,19 @@ struct assignment {
     const struct typed *target, *value;
     bool is_compound;
     enum typed_op op;
+    const struct typed *condition; /* unless it is NULL, nothing more is evaluated where it is 0 */
+};
+
+/* How users refer to a loop around a statement. */
+struct loop_name {
+    loom_id *iterator;
+    loom_id *label; /* may be NULL */
 };
 
 struct statement {
     const struct tuple *tuple;
     struct place place;
+    const struct loop_name *names; /* one for each coordinate */
     size_t n_assignments, n_operands;
     const struct assignment *assignments;
     const struct operand *operands;
@@ -68,11 +92,20 @@ struct statement {
 struct loom_kernel {
     loom_ctx *ctx;
     struct signature signature;
+    size_t n_locals;
+    const struct argument *const *locals;
     size_t n_statements;
     const struct statement *statements;
     const struct tree *schedule;
     const struct relation *instances;
+    bool reassociates; /* floating-point reductions may be reordered */
+    const char *notes; /* NULL, or whole lines that say what was done to it and why */
 };
+
+static inline bool operand_is_opaque(const struct operand *operand, size_t axis)
+{
+    return operand->is_opaque && operand->is_opaque[axis];
+}
 
 /* NULL if there is none. */
 const struct statement *kernel_statement(const loom_kernel *kernel, const struct tuple *tuple);
@@ -81,6 +114,11 @@ const struct argument *signature_find(const struct signature *signature, const l
 /* The part of set on which a[k] = b[k] for each k below n. */
 const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct aff *a,
                               const struct aff *b, size_t n);
+
+/* The same for the axes on which both operands have affine subscripts. */
+const struct set *where_same_element(loom_ctx *ctx, const struct set *set,
+                                     const struct operand *const operands[2], const struct aff *a,
+                                     const struct aff *b);
 
 /* The entries of a LIST, copied into the store. */
 #define STORE_LIST(ctx, list) store_copy(ctx, (list).at, (list).n * sizeof *(list).at)

@@ -4,9 +4,8 @@
 
 #include "kernel/kernel.h"
 
-/* Needs all of statement but its operands. */
-const struct operand *operands_derive(loom_ctx *ctx, const struct statement *statement,
-                                      struct params params);
+/* Sets the operands, and puts the assignments in the store with the operands numbered. */
+void operands_derive(loom_ctx *ctx, struct statement *statement, struct params params);
 
 enum use { USE_READ, USE_WRITE };
 

@@ -22,7 +22,7 @@ piece_list array_extent(loom_ctx *ctx, const struct argument *array, size_t posi
 const struct set *array_shape(loom_ctx *ctx, const struct argument *array)
 {
     const struct set *shape = set_universe(ctx);
-    for (size_t k = array->sizes[0] ? 0 : 1; k < array->rank; k++) {
+    for (size_t k = array->rank && array->sizes[0] ? 0 : 1; k < array->rank; k++) {
         const struct aff x = aff_var(ctx, var_local(ctx, k));
         const struct set *below =
             where_at_most(ctx, aff_shift(ctx, x, 1), array_extent(ctx, array, k), 1);

@@ -129,13 +129,15 @@ static void check_ends(loom_ctx *ctx, const loom_kernel *kernel, const loom_ast_
         check_ends(ctx, kernel, node->children[i]);
 }
 
-/* Iterators avoid the names of parameters, so this declares every argument as one. */
-static struct params names_of(loom_ctx *ctx, const struct signature *signature)
+/* Iterators avoid the names of parameters, so this declares every variable as one. */
+static struct params names_of(loom_ctx *ctx, const loom_kernel *kernel)
 {
-    const struct var **vars = STORE(ctx, const struct var *, signature->n);
-    for (size_t i = 0; i < signature->n; i++)
-        vars[i] = param_var(ctx, signature->arguments[i].id);
-    return (struct params){signature->n, vars};
+    const size_t n = kernel->signature.n;
+    const struct var **vars = STORE(ctx, const struct var *, n + kernel->n_locals);
+    for (size_t i = 0; i < n + kernel->n_locals; i++)
+        vars[i] =
+            param_var(ctx, i < n ? kernel->signature.arguments[i].id : kernel->locals[i - n]->id);
+    return (struct params){n + kernel->n_locals, vars};
 }
 
 static void *generate(loom_ctx *ctx, const void *data)
@@ -143,7 +145,7 @@ static void *generate(loom_ctx *ctx, const void *data)
     struct generation generation = *(const struct generation *)data;
     const loom_kernel *kernel = generation.kernel;
     loom_ast_build build = build_blank(ctx);
-    build.scope.params = names_of(ctx, &kernel->signature);
+    build.scope.params = names_of(ctx, kernel);
     build.hooks.at_each_domain = (struct node_hook){at_each_domain, &generation};
     if (generation.analysis != ANALYSIS_NONE) {
         generation.conflicts = conflicts_derive(ctx, kernel);

@@ -29,8 +29,10 @@ static void put_item(loom_printer *p, int64_t value)
 
 static void put_input(loom_printer *p, const struct input *input)
 {
-    static const char *const members[N_TYPES] = {"{.i = (int32_t)(", "{.l = (", "{.f = (",
-                                                 "{.d = ("};
+    static const char *const members[N_TYPES] = {[TYPE_INT] = "{.i = (int32_t)(",
+                                                 [TYPE_LONG] = "{.l = (",
+                                                 [TYPE_FLOAT] = "{.f = (",
+                                                 [TYPE_DOUBLE] = "{.d = ("};
     put_char(p, '{');
     put_item(p, input->value ? (int64_t)type_bytes(input->type) : 0);
     put_text(p, input->value ? members[input->type] : "{.i = (");

@@ -39,11 +39,6 @@ struct loom_spirv_program {
     const char *host_code; /* the statements of the C function */
 };
 
-static inline size_t type_bytes(enum scalar_type type)
-{
-    return type == TYPE_INT || type == TYPE_FLOAT ? 4 : 8;
-}
-
 static inline const struct entry_point *dispatched_entry_point(const loom_ast_node *user)
 {
     return user->expr->args[0]->id->user;
