@@ -1,6 +1,7 @@
 #include "gen/branches.h"
 
 #include "gen/twins.h"
+#include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/query.h"
 
@@ -71,6 +72,8 @@ plan_list branches_prepare(loom_ctx *ctx, plan_list plans, struct facts facts)
 
 static bool needs(loom_ctx *ctx, const struct plan *plan, struct facts facts, struct con con)
 {
+    if (!uniform_allows(plan, con.aff.form))
+        return false;
     for (size_t i = 0; i < plan->guard->n; i++) {
         const struct conj *part = plan->guard->parts[i];
         if (part->n == 0 ||
@@ -145,6 +148,7 @@ struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, st
         const bool is_true = needs_all(ctx, plan, facts, branches.condition);
         bool is_taken = is_true || (ctx->options.allow_else &&
                                     are_disjoint(ctx, plan->guard, branches.condition, facts));
+        is_taken = is_taken && uniform_allows_set(plan, branches.condition);
         for (size_t i = 0; i < n_passed && is_taken; i++)
             is_taken = are_disjoint(ctx, plan->guard, passed[i]->guard, facts);
         if (is_taken && is_true)

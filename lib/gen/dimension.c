@@ -5,6 +5,7 @@
 #include "gen/planner.h"
 #include "gen/sparse.h"
 #include "gen/stride.h"
+#include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/project.h"
 #include "set/simplify.h"
@@ -165,7 +166,7 @@ static bool plan_constants(loom_ctx *ctx, const struct site *site, instance_list
 
 void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, plan_list *out)
 {
-    if (list.n == 0)
+    if (list.n == 0 || uniform_screen(ctx, site, list, out))
         return;
     if (site->depth == site->end) {
         plan_below(ctx, site, list, out);

@@ -8,6 +8,7 @@
 #include "gen/known.h"
 #include "gen/names.h"
 #include "gen/sum.h"
+#include "gen/uniform.h"
 #include "set/lattice.h"
 
 /* Tests that would nest deeper than this are written one after the other. */
@@ -89,8 +90,10 @@ static loom_ast_build *build_at(loom_ctx *ctx, const struct emitter *emitter,
     loom_ast_build model = *emitter->build;
     model.scope = *scope;
     model.domain = plan->domain;
-    model.instances = in_store(ctx, plan->instances);
-    model.n_instances = plan->instances.n;
+    const instance_list instances =
+        uniform_reveal(ctx, plan->instances, (struct facts){conj_universe(ctx), NULL});
+    model.instances = in_store(ctx, instances);
+    model.n_instances = instances.n;
     const unsigned kinds = plan->subtree ? kinds_in(plan->subtree) : 0;
     instance_list leaves = {0};
     if (kinds & (1U << TREE_EXTENSION | 1U << TREE_EXPANSION | 1U << TREE_GUARD))

@@ -14,7 +14,7 @@ enum { MAX_SHARPEN_ROUNDS = 4, LONG_DESCRIPTION = 16 };
 static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *instances,
                                          struct subst subst)
 {
-    const size_t n = instances->statement->n;
+    const size_t n = instances->statement->n + instances->hidden.n;
     struct aff *args = NULL;
     for (size_t i = 0; i < n; i++) {
         const struct aff arg = aff_substitute(ctx, instances->args[i], subst);

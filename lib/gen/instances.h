@@ -18,6 +18,7 @@ struct instances {
     size_t n_locals;        /* no local from this one on is in use */
     bool has_existentials;  /* then several points of the set may be one execution */
     num shift;              /* taken off the current dimension, to line up strides */
+    struct params hidden;   /* see gen/uniform.h; their values follow the coordinates in args */
 };
 
 /* In scratch memory. No execution is in two members. */

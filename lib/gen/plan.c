@@ -1,5 +1,6 @@
 #include "gen/plan.h"
 
+#include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/query.h"
 
@@ -7,6 +8,9 @@ struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children)
 {
     struct plan *plan = SCRATCH(ctx, struct plan, 1);
     *plan = (struct plan){.kind = kind, .guard = set_universe(ctx), .children = children};
+    for (size_t i = 0; i < children.n; i++)
+        if (children.at[i]->uniform.n > 0)
+            plan->uniform = params_merge(ctx, plan->uniform, children.at[i]->uniform);
     return plan;
 }
 
@@ -103,6 +107,8 @@ bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *co
 static bool child_needs(loom_ctx *ctx, const struct plan *child, const struct conj *domain,
                         struct con con)
 {
+    if (!uniform_allows(child, con.aff.form))
+        return false;
     for (size_t i = 0; i < child->guard->n; i++) {
         const struct conj *part = child->guard->parts[i];
         if (conj_states(part, con))

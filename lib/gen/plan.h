@@ -48,6 +48,7 @@ struct plan {
     instance_list instances;
     const struct conj *domain;
     const struct tree *subtree; /* of a loop or mark: the node that it stems from, or NULL */
+    struct params uniform;      /* no test of these may go around it; see gen/uniform.h */
     union {
         struct loop loop;
         loom_id *mark;

@@ -39,6 +39,8 @@ struct site {
     struct params params;      /* those declared here */
     /* A loop around is one of several for its dimension, and may stray into the others' points. */
     bool has_rivals;
+    struct params threads; /* introduced by context nodes, and used by no loop or test around */
+    size_t n_screened;     /* the dimensions that have been through uniform_screen */
 
     /* The dimensions being scanned: a band, the range of a map, or else a leaf's own. */
     size_t first, end;

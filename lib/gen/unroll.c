@@ -112,3 +112,13 @@ bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
                       "cannot be unrolled: its number of iterations has no constant bound");
     return false;
 }
+
+bool unroll_fits(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
+    const struct slicing slicing =
+        choose_slicing(ctx, site, shadows, facts_restrict(ctx, site->domain, shadows),
+                       stride_detect(ctx, site, list));
+    return slicing.is_found &&
+           num_less(num_sub(ctx, slicing.last, slicing.first), num_from_int(ctx, LIMIT_UNROLL));
+}

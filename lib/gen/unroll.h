@@ -11,4 +11,7 @@
 bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
                    portion_list *portions);
 
+/* Whether one run of slices, within the limit, covers all the instances. */
+bool unroll_fits(loom_ctx *ctx, const struct site *site, instance_list list);
+
 #endif

@@ -1,5 +1,7 @@
 #include "gen/unswitch.h"
 
+#include "gen/uniform.h"
+
 enum {
     /* A copy has to save this many comparisons per iteration, in a loop that has this many. */
     MIN_SAVED = 2,
@@ -45,7 +47,7 @@ static const struct set *choose_switch(loom_ctx *ctx, const struct plan *loop, u
         const struct factors factors = factor(ctx, child->guard, level);
         tested += count_tests(factors.invariant) + count_tests(factors.varying);
         if (count_tests(factors.invariant) > count_tests(best) &&
-            count_tests(factors.invariant) <= 8)
+            count_tests(factors.invariant) <= 8 && uniform_allows_set(loop, factors.invariant))
             best = factors.invariant;
     }
     return count_tests(best) >= MIN_SAVED && tested >= MIN_TESTED ? best : NULL;

@@ -1,5 +1,6 @@
 /* The nodes of a schedule tree, the ranges of a schedule map, and the leaves of both. */
 #include "gen/planner.h"
+#include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/floors.h"
 #include "set/simplify.h"
@@ -14,6 +15,7 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
         return;
     struct plan *call = plan_new(ctx, PLAN_CALL, (plan_list){0});
     call->guard = guard;
+    call->uniform = uniform_in(ctx, site->threads, instances_single(instances));
     call->domain = site->domain.hull;
     LIST_PUSH(ctx, call->instances, *instances);
     LIST_PUSH(ctx, *out, call);
@@ -53,6 +55,7 @@ static void plan_leaf(loom_ctx *ctx, const struct site *site, instance_list list
         struct plan *leaf = plan_new(ctx, PLAN_LEAF, (plan_list){0});
         leaf->leaf_depth = site->depth;
         leaf->instances = list;
+        leaf->uniform = uniform_in(ctx, site->threads, list);
         leaf->domain = site->domain.hull;
         LIST_PUSH(ctx, *out, leaf);
         return;
@@ -119,6 +122,10 @@ static void plan_assuming(loom_ctx *ctx, const struct site *site, const struct t
     struct site inner = *site;
     const struct set *assumed = set_gist(ctx, outer_set(ctx, site, node), site->domain.hull);
     inner.params = params_merge(ctx, site->params, relation_params(node->relation));
+    if (inner.params.n > site->params.n)
+        inner.threads = params_merge(
+            ctx, site->threads,
+            (struct params){inner.params.n - site->params.n, inner.params.vars + site->params.n});
     struct plan *plan =
         plan_new(ctx, PLAN_ASSUME, plan_child_given(ctx, &inner, node, assumed, list));
     if (plan->children.n == 0)
@@ -157,6 +164,7 @@ static void plan_guard(loom_ctx *ctx, const struct site *site, const struct tree
 {
     struct site inner = *site;
     const struct set *guard = facts_gist(ctx, site->domain, outer_set(ctx, site, node));
+    inner.threads = uniform_in_set(ctx, site->threads, guard);
     plan_append_guarded(ctx, out, plan_child_given(ctx, &inner, node, guard, list), guard,
                         site->domain);
 }

@@ -106,6 +106,26 @@ static void pass_on_errors(isl_ctx *ctx)
     isl_ast_build_free(build);
 }
 
+/* As in PPCG's kernels: the invariant tests of the thread's number must not copy the barrier. */
+static void keep_barriers_whole(isl_ctx *ctx)
+{
+    isl_schedule *schedule = isl_schedule_read_from_str(
+        ctx, "{ domain: \"[n, m] -> { S[k, i] : 0 <= k < n and 1 <= i < m and k - 9 <= i <= k + 9; "
+             "sync[k] : 0 <= k < n }\", child: { context: \"[n, m, t0] -> { [] : 0 <= t0 < 32 }\", "
+             "child: { schedule: \"[{ S[k, i] -> [k]; sync[k] -> [k] }]\", child: { sequence: [ "
+             "{ filter: \"{ S[k, i] }\", child: { filter: \"[t0] -> { S[k, i] : i = t0 }\" } }, "
+             "{ filter: \"{ sync[k] }\" } ] } } } }");
+    isl_ast_build *build = isl_ast_build_alloc(ctx);
+    isl_ast_node *tree = isl_ast_build_node_from_schedule(build, schedule);
+    char *code = isl_ast_node_to_C_str(tree);
+    static const char header[] = "for (int c0 = 0; c0 < n; c0 += 1) {\n";
+    REQUIRE(code && strncmp(code, header, strlen(header)) == 0);
+    REQUIRE(strcmp(strstr(code, "sync") - 3, "\n  sync(c0);\n}\n") == 0);
+    free(code);
+    isl_ast_node_free(tree);
+    isl_ast_build_free(build);
+}
+
 int main(void)
 {
     isl_ctx *ctx = isl_ctx_alloc();
@@ -113,6 +133,7 @@ int main(void)
     read_tables(ctx);
     name_iterators(ctx);
     pass_on_errors(ctx);
+    keep_barriers_whole(ctx);
     isl_options_set_on_error(ctx, ISL_ON_ERROR_WARN);
     isl_ctx_free(ctx);
     return EXIT_SUCCESS;
