@@ -22,6 +22,7 @@ include lib/schedule/local.am
 include lib/ast/local.am
 include lib/gen/local.am
 include lib/text/local.am
+include lib/formats/local.am
 include lib/kernel/local.am
 include lib/front/local.am
 include lib/analysis/local.am

@@ -12,11 +12,13 @@
 static const char help[] =
     "Usage: polyloom [OPTION]... [FILE]...\n"
     "Prints the C loops that run a schedule. Each FILE holds a schedule tree, or a schedule\n"
-    "map with a context and options. With no FILE, or for -, reads standard input.\n"
+    "map with a context and options, or is a .cloog, OpenScop or .jscop file. With no FILE,\n"
+    "or for -, reads standard input.\n"
     "\n"
     "Output:\n"
     "  -o, --output=FILE          write FILE, which a failed run leaves as it was\n"
     "      --json                 print the AST as JSON, one line for each input\n"
+    "      --to-isl               print the input itself in isl's notation, in place of code\n"
     "      --program              print a whole C program that lists the instances\n"
     "  -p, --param=NAME=VALUE     give a parameter its value in that program\n"
     "      --iterator-type=TYPE   declare iterators as TYPE, and take no care of overflow\n"
@@ -74,6 +76,7 @@ static const struct {
 
 enum flag {
     FLAG_JSON = 256,
+    FLAG_ISL,
     FLAG_PROGRAM,
     FLAG_ITERATOR_TYPE,
     FLAG_PARAMETER_WIDTH,
@@ -98,6 +101,7 @@ enum flag {
 static const struct option plain_flags[] = {
     {"output", required_argument, NULL, 'o'},
     {"json", no_argument, NULL, FLAG_JSON},
+    {"to-isl", no_argument, NULL, FLAG_ISL},
     {"program", no_argument, NULL, FLAG_PROGRAM},
     {"param", required_argument, NULL, 'p'},
     {"iterator-type", required_argument, NULL, FLAG_ITERATOR_TYPE},
@@ -170,6 +174,9 @@ static bool read_parameter(char *text, struct arguments *arguments)
 
 static bool choose_format(enum format format, struct arguments *arguments)
 {
+    if (arguments->format != FORMAT_STATEMENTS &&
+        (arguments->format == FORMAT_ISL) != (format == FORMAT_ISL))
+        return refuse("--to-isl prints no code, so it excludes --json, --program and --target");
     if (arguments->format != FORMAT_STATEMENTS && arguments->format != format)
         return refuse("--json, --program and --target or --data-plan exclude each other");
     arguments->format = format;
@@ -230,6 +237,8 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return read_count("--jobs", value, "", &arguments->threads);
     case FLAG_JSON:
         return choose_format(FORMAT_JSON, arguments);
+    case FLAG_ISL:
+        return choose_format(FORMAT_ISL, arguments);
     case FLAG_PROGRAM:
         return choose_format(FORMAT_PROGRAM, arguments);
     case FLAG_ITERATOR_TYPE:
@@ -310,6 +319,8 @@ static bool is_consistent(const struct arguments *arguments)
 {
     if (arguments->n_parameters && arguments->format != FORMAT_PROGRAM)
         return refuse("--param needs --program");
+    if (arguments->n_files > 1 && arguments->format == FORMAT_ISL)
+        return refuse("--to-isl takes one input, not %zu", arguments->n_files);
     if (arguments->n_files > 1 && arguments->format == FORMAT_PROGRAM)
         return refuse("--program takes one input, not %zu", arguments->n_files);
     const struct kernel_flags *kernel = &arguments->kernel;

@@ -135,6 +135,35 @@ static char *print(struct input *input, loom_ast_node *ast)
     return text;
 }
 
+/* Frees text. */
+static loom_printer *print_line(loom_printer *p, char *text)
+{
+    const bool is_ended = text && *text && text[strlen(text) - 1] == '\n';
+    p = loom_printer_print_str(p, text);
+    free(text);
+    return is_ended ? p : loom_printer_end_line(p);
+}
+
+/* The input as it was read, in a form that both this program and isl read. */
+static char *print_as_isl(const struct input *input)
+{
+    loom_printer *p = loom_printer_to_str(input->ctx);
+    if (input->tree) {
+        loom_schedule *tree = loom_schedule_copy(input->tree);
+        if (input->arguments->full_tiles)
+            tree = loom_schedule_isolate_full_tiles(tree);
+        p = print_line(p, loom_schedule_to_str(tree));
+        loom_schedule_free(tree);
+    } else {
+        p = print_line(p, loom_union_map_to_str(input->map));
+        p = print_line(p, loom_set_to_str(input->context));
+        p = print_line(p, loom_union_map_to_str(input->options));
+    }
+    char *text = loom_printer_get_str(p);
+    loom_printer_free(p);
+    return text;
+}
+
 static void report_library_error(struct input *input)
 {
     const char *message = input->ctx ? loom_ctx_last_error_msg(input->ctx) : "out of memory";
@@ -157,8 +186,12 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
     char *text = NULL;
     loom_ctx_set_warning_handler(input.ctx, report_library_warning, &input);
     if (input.ctx && configure(input.ctx, arguments) == loom_stat_ok &&
-        read_schedule(&input, path, &text) && (!arguments->validate || is_valid(&input)))
-        ast = generate(&input);
+        read_schedule(&input, path, &text) && (!arguments->validate || is_valid(&input))) {
+        if (arguments->format == FORMAT_ISL)
+            text = print_as_isl(&input);
+        else
+            ast = generate(&input);
+    }
     if (loom_ast_node_foreach_descendant_top_down(ast, warn_if_endless, &input) == loom_stat_ok)
         text = print(&input, ast);
     if (!text && !input.refused)

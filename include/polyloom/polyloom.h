@@ -12,6 +12,7 @@
 #include <polyloom/print.h>
 #include <polyloom/range.h>
 #include <polyloom/schedule.h>
+#include <polyloom/scop.h>
 #include <polyloom/set.h>
 #include <polyloom/spirv.h>
 #include <polyloom/val.h>

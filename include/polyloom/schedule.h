@@ -49,7 +49,8 @@ LOOM_API LOOM_GIVE char *loom_schedule_to_str(LOOM_KEEP loom_schedule *schedule)
 /*
  * Reads a whole input of either form. A tree sets *schedule. A schedule map sets *map, *context
  * and *options, also if the text leaves the last two out. The others, and all four after an
- * error, become NULL. file names the text in messages, and may be NULL.
+ * error, become NULL. file names the text in messages, and may be NULL. The contents of a .cloog,
+ * OpenScop or .jscop file give a schedule map.
  */
 LOOM_API loom_stat loom_read_input(loom_ctx *ctx, const char *text, size_t length, const char *file,
                                    LOOM_GIVE loom_schedule **schedule,

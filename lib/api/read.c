@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "api/handles.h"
+#include "formats/input.h"
+#include "formats/split_strings.h"
 #include "text/read_set.h"
 #include "text/read_tree.h"
 
@@ -56,7 +58,7 @@ loom_pw_aff *loom_pw_aff_read_from_str(loom_ctx *ctx, const char *text)
 
 static void *schedule_from_text(loom_ctx *ctx, const void *text)
 {
-    return wrap_schedule(ctx, read_tree(ctx, string_source(ctx, text)));
+    return wrap_schedule(ctx, read_tree(ctx, join_split_strings(ctx, string_source(ctx, text))));
 }
 
 loom_schedule *loom_schedule_read_from_str(loom_ctx *ctx, const char *text)
@@ -76,7 +78,7 @@ static void input_from_text(loom_ctx *ctx, void *data)
 {
     struct input_call *call = data;
     const struct input input =
-        read_input(ctx, source_open(ctx, call->text, call->length, call->file));
+        read_any_input(ctx, source_open(ctx, call->text, call->length, call->file));
     if (input.tree) {
         call->schedule = wrap_schedule(ctx, input.tree);
         return;

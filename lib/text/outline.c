@@ -155,6 +155,34 @@ struct scalar stream_read_key(struct stream *stream)
     return event_scalar(stream);
 }
 
+void stream_open_list(struct stream *stream, const char *key)
+{
+    if (next(stream) != YAML_SEQUENCE_START_EVENT)
+        fail(stream, event_place(stream), "the value of '%s' must be a list", key);
+}
+
+struct place stream_next_mapping(struct stream *stream, const char *what)
+{
+    if (next(stream) == YAML_SEQUENCE_END_EVENT)
+        return (struct place){0};
+    if (stream->event.type != YAML_MAPPING_START_EVENT)
+        fail(stream, event_place(stream), "expected %s", what);
+    return event_place(stream);
+}
+
+void stream_skip_value(struct stream *stream)
+{
+    int depth = 0;
+    do {
+        const yaml_event_type_t type = next(stream);
+        depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
+        depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
+        if (depth > LIMIT_NESTING)
+            fail(stream, event_place(stream), "the value exceeds the nesting limit of %d",
+                 LIMIT_NESTING);
+    } while (depth > 0);
+}
+
 static bool event_flag(const struct stream *stream)
 {
     if (scalar_is(stream, "1") || scalar_is(stream, "true"))

@@ -38,6 +38,10 @@ struct place stream_open_mapping(struct stream *stream, const char *what);
 /* Its text is NULL at the end of the mapping. */
 struct scalar stream_read_key(struct stream *stream);
 struct scalar stream_read_string(struct stream *stream, const char *key);
+void stream_open_list(struct stream *stream, const char *key);
+/* As stream_open_mapping, in a list. The place has line 0 at the end of the list. */
+struct place stream_next_mapping(struct stream *stream, const char *what);
+void stream_skip_value(struct stream *stream);
 const struct outline *stream_read_tree(struct stream *stream);
 void stream_read_end(struct stream *stream);
 

@@ -2,8 +2,8 @@
 # Usage: run.sh TARGET SECONDS   Builds a target with clang in fuzz/, and runs it.
 # Inputs that reach new code stay in fuzz/TARGET-corpus/, and faults in fuzz/TARGET-findings/.
 set -eu
-target=${1:?"usage: $0 parsers|generation SECONDS"}
-seconds=${2:?"usage: $0 parsers|generation SECONDS"}
+target=${1:?"usage: $0 parsers|formats|generation SECONDS"}
+seconds=${2:?"usage: $0 parsers|formats|generation SECONDS"}
 source=$(cd "$(dirname "$0")/../.." && pwd)
 
 "$source/scripts/packages.sh" build clang
