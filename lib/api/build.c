@@ -5,11 +5,12 @@
 #include "gen/names.h"
 #include "set/coalesce.h"
 
-void *build_call(const loom_ast_build *build, loom_ctx *input_ctx, const void *input,
-                 void *(*work)(loom_ctx *ctx, const void *args))
+void *build_call(const loom_ast_build *build, const struct hold *subject, loom_ctx *input_ctx,
+                 const void *input, void *(*work)(loom_ctx *ctx, const void *args))
 {
     const struct build_args args = {build, input};
-    return handle_call(handle_shared_ctx(build ? build->ctx : NULL, input_ctx), work, &args);
+    return handle_call(handle_shared_ctx(build ? build->ctx : NULL, input_ctx), subject, work,
+                       &args);
 }
 
 void build_check_space(loom_ctx *ctx, const loom_ast_build *build, const struct tuple *tuple,
@@ -43,7 +44,7 @@ static void *make_blank(loom_ctx *ctx, const void *unused)
 
 loom_ast_build *loom_ast_build_alloc(loom_ctx *ctx)
 {
-    return handle_call(ctx, make_blank, NULL);
+    return handle_call(ctx, NULL, make_blank, NULL);
 }
 
 static loom_ast_build *clone_restricted(loom_ctx *ctx, loom_ast_build model,
@@ -59,7 +60,7 @@ static loom_ast_build *clone_restricted(loom_ctx *ctx, loom_ast_build model,
 
 static void *make_from_context(loom_ctx *ctx, const void *args)
 {
-    const struct relation *context = args;
+    const struct relation *context = relation_of_set(ctx, args);
     const size_t n = context->n > 0 ? tuple_size(context->parts[0].out) : 0;
     loom_ast_build model = build_blank(ctx);
     if (n > LIMIT_LOOP_DEPTH)
@@ -68,7 +69,7 @@ static void *make_from_context(loom_ctx *ctx, const void *args)
     model.depth = n;
     if (n > 0) {
         var_dim(ctx, n - 1);
-        struct names names = names_make(ctx, &model, (plan_list){0});
+        struct names names = names_make(ctx, &model, relation_params(context), (plan_list){0});
         for (size_t i = 0; i < n; i++)
             scope_open_loop(ctx, &model.scope, i, names_iterator(ctx, &names, i),
                             (struct stride){1, aff_constant(ctx, 0)});
@@ -79,7 +80,7 @@ static void *make_from_context(loom_ctx *ctx, const void *args)
 loom_ast_build *loom_ast_build_from_context(loom_set *context)
 {
     loom_ast_build *build =
-        context ? handle_call(context->ctx, make_from_context, context->relation) : NULL;
+        context ? handle_call(context->ctx, HOLD_VALUE(context), make_from_context, context) : NULL;
     loom_set_free(context);
     return build;
 }
@@ -87,13 +88,14 @@ loom_ast_build *loom_ast_build_from_context(loom_set *context)
 static void *make_restricted(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
-    return clone_restricted(ctx, *args->build, args->input);
+    const loom_ast_build model = build_import(ctx, args->build);
+    return clone_restricted(ctx, model, relation_of_set(ctx, args->input));
 }
 
 loom_ast_build *loom_ast_build_restrict(loom_ast_build *build, loom_set *set)
 {
     loom_ast_build *restricted =
-        set ? build_call(build, set->ctx, set->relation, make_restricted) : NULL;
+        set ? build_call(build, HOLD_VALUE(build), set->ctx, set, make_restricted) : NULL;
     loom_ast_build_free(build);
     loom_set_free(set);
     return restricted;
@@ -104,15 +106,21 @@ loom_ctx *loom_ast_build_get_ctx(loom_ast_build *build)
     return build ? build->ctx : NULL;
 }
 
+static void *make_with_options(loom_ctx *ctx, const void *data)
+{
+    const struct build_args *args = data;
+    loom_ast_build model = build_import(ctx, args->build);
+    model.options = relation_of_map(ctx, args->input);
+    return build_clone(&model);
+}
+
 loom_ast_build *loom_ast_build_set_options(loom_ast_build *build, loom_union_map *options)
 {
-    const bool is_fit =
-        handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(options));
-    build = is_fit ? build_own(build) : loom_ast_build_free(build);
-    if (build)
-        build->options = options->relation;
+    loom_ast_build *changed = build_call(build, HOLD_VALUE(build), loom_union_map_get_ctx(options),
+                                         options, make_with_options);
+    loom_ast_build_free(build);
     loom_union_map_free(options);
-    return build;
+    return changed;
 }
 
 loom_ast_build *loom_ast_build_set_iterators(loom_ast_build *build, loom_id_list *iterators)
@@ -202,7 +210,7 @@ static void *get_schedule_space(loom_ctx *ctx, const void *args)
 
 loom_set *loom_ast_build_get_schedule_space(loom_ast_build *build)
 {
-    return handle_call(loom_ast_build_get_ctx(build), get_schedule_space, build);
+    return handle_call(loom_ast_build_get_ctx(build), HOLD(build), get_schedule_space, build);
 }
 
 static loom_id_list *add_iterators(loom_id_list *list, const struct open_loop *loop)
@@ -226,7 +234,7 @@ static void *get_schedule(loom_ctx *ctx, const void *build)
 
 loom_union_map *loom_ast_build_get_schedule(loom_ast_build *build)
 {
-    return handle_call(loom_ast_build_get_ctx(build), get_schedule, build);
+    return handle_call(loom_ast_build_get_ctx(build), HOLD(build), get_schedule, build);
 }
 
 static void *get_instance(loom_ctx *ctx, const void *build)
@@ -236,7 +244,7 @@ static void *get_instance(loom_ctx *ctx, const void *build)
 
 loom_pw_aff *loom_ast_build_get_instance(loom_ast_build *build)
 {
-    return handle_call(loom_ast_build_get_ctx(build), get_instance, build);
+    return handle_call(loom_ast_build_get_ctx(build), HOLD(build), get_instance, build);
 }
 
 struct carry_query {
@@ -247,7 +255,8 @@ struct carry_query {
 static void ask_carries(loom_ctx *ctx, void *data)
 {
     struct carry_query *query = data;
-    query->answer = build_loop_carries(ctx, query->args.build, query->args.input);
+    query->answer =
+        build_loop_carries(ctx, query->args.build, relation_of_map(ctx, query->args.input));
 }
 
 loom_bool loom_ast_build_loop_carries(loom_ast_build *build, loom_union_map *dependences)
@@ -256,8 +265,8 @@ loom_bool loom_ast_build_loop_carries(loom_ast_build *build, loom_union_map *dep
         handle_shared_ctx(loom_ast_build_get_ctx(build), loom_union_map_get_ctx(dependences));
     if (!ctx)
         return loom_bool_error;
-    struct carry_query query = {{build, dependences->relation}, false};
-    if (!ctx_try(ctx, ask_carries, &query))
+    struct carry_query query = {{build, dependences}, false};
+    if (!ctx_try_on(ctx, &build->hold, ask_carries, &query))
         return loom_bool_error;
     return query.answer ? loom_bool_true : loom_bool_false;
 }

@@ -7,12 +7,12 @@
 
 struct build_args {
     const loom_ast_build *build;
-    const void *input; /* the value of the other handle */
+    const void *input; /* the other handle */
 };
 
 /* As handle_call. input_ctx is that of the other handle, which is NULL if the handle is. */
-void *build_call(const loom_ast_build *build, loom_ctx *input_ctx, const void *input,
-                 void *(*work)(loom_ctx *ctx, const void *args));
+void *build_call(const loom_ast_build *build, const struct hold *subject, loom_ctx *input_ctx,
+                 const void *input, void *(*work)(loom_ctx *ctx, const void *args));
 
 /* From a set over the parameters or the schedule space, to one over the loops. */
 const struct set *build_pull(loom_ctx *ctx, const loom_ast_build *build,

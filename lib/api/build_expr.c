@@ -13,13 +13,13 @@ static void *write_set(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
     const struct scope *scope = &args->build->scope;
-    const struct set *set = build_pull(ctx, args->build, args->input);
+    const struct set *set = build_pull(ctx, args->build, relation_of_set(ctx, args->input));
     return finish(ctx, data, draft_condition(ctx, scope, facts_gist(ctx, scope->generated, set)));
 }
 
 loom_ast_expr *loom_ast_build_expr_from_set(loom_ast_build *build, loom_set *set)
 {
-    loom_ast_expr *expr = set ? build_call(build, set->ctx, set->relation, write_set) : NULL;
+    loom_ast_expr *expr = set ? build_call(build, HOLD(build), set->ctx, set, write_set) : NULL;
     loom_set_free(set);
     return expr;
 }
@@ -27,7 +27,7 @@ loom_ast_expr *loom_ast_build_expr_from_set(loom_ast_build *build, loom_set *set
 /* One draft for each output. */
 static const struct draft **write_outputs(loom_ctx *ctx, const struct build_args *args)
 {
-    const struct mapping *mapping = args->input;
+    const struct mapping *mapping = mapping_of(ctx, args->input);
     const size_t n = tuple_size(mapping->out);
     const struct draft **outputs = SCRATCH(ctx, const struct draft *, n);
     if (mapping->n > 1)
@@ -44,7 +44,7 @@ static const struct draft **write_outputs(loom_ctx *ctx, const struct build_args
 
 static void *write_value(loom_ctx *ctx, const void *data)
 {
-    const struct mapping *mapping = ((const struct build_args *)data)->input;
+    const struct mapping *mapping = mapping_of(ctx, ((const struct build_args *)data)->input);
     if (tuple_size(mapping->out) != 1)
         ctx_fail(ctx, loom_error_invalid, "expected a function with one output, but it has %zu",
                  tuple_size(mapping->out));
@@ -82,13 +82,13 @@ static const struct draft *access(loom_ctx *ctx, const struct draft *owner,
 
 static void *write_access(loom_ctx *ctx, const void *data)
 {
-    const struct mapping *mapping = ((const struct build_args *)data)->input;
+    const struct mapping *mapping = mapping_of(ctx, ((const struct build_args *)data)->input);
     return finish(ctx, data, access(ctx, NULL, mapping->out, write_outputs(ctx, data)));
 }
 
 static void *write_call(loom_ctx *ctx, const void *data)
 {
-    const struct mapping *mapping = ((const struct build_args *)data)->input;
+    const struct mapping *mapping = mapping_of(ctx, ((const struct build_args *)data)->input);
     return finish(ctx, data,
                   apply(ctx, loom_ast_expr_op_call, name_of(ctx, mapping->out),
                         write_outputs(ctx, data), tuple_size(mapping->out)));
@@ -98,7 +98,7 @@ static loom_ast_expr *from_function(const loom_ast_build *build, loom_pw_aff *fu
                                     void *(*write)(loom_ctx *ctx, const void *data))
 {
     loom_ast_expr *expr =
-        function ? build_call(build, function->ctx, function->mapping, write) : NULL;
+        function ? build_call(build, HOLD(build), function->ctx, function, write) : NULL;
     loom_pw_aff_free(function);
     return expr;
 }

@@ -83,7 +83,7 @@ static struct plan_entry make_entry(loom_ctx *ctx, const struct array_plan *plan
 static loom_data_plan *wrap_entries(loom_ctx *ctx, const struct plan_entry *entries, size_t n)
 {
     loom_data_plan *plan = STORE(ctx, loom_data_plan, 1);
-    *plan = (loom_data_plan){ctx, n, entries};
+    *plan = (loom_data_plan){.ctx = ctx, .n = n, .entries = entries};
     return loom_data_plan_copy(plan);
 }
 
@@ -98,12 +98,15 @@ static void *make_plan(loom_ctx *ctx, const void *kernel)
 
 loom_data_plan *loom_kernel_get_data_plan(loom_kernel *kernel)
 {
-    return kernel ? ctx_call_with(kernel->ctx, plan_options(kernel->ctx), make_plan, kernel) : NULL;
+    return kernel ? ctx_call_with(kernel->ctx, &kernel->hold, plan_options(kernel->ctx), make_plan,
+                                  kernel)
+                  : NULL;
 }
 
 static void *concatenate(loom_ctx *ctx, const void *data)
 {
     const loom_data_plan *const *plans = data;
+    ctx_store_keep(ctx, &plans[1]->hold);
     LIST(struct plan_entry) entries = {0};
     for (size_t k = 0; k < 2; k++)
         for (size_t i = 0; i < plans[k]->n; i++)
@@ -114,7 +117,7 @@ static void *concatenate(loom_ctx *ctx, const void *data)
 loom_data_plan *loom_data_plan_append(loom_data_plan *a, loom_data_plan *b)
 {
     loom_ctx *ctx = handle_shared_ctx(loom_data_plan_get_ctx(a), loom_data_plan_get_ctx(b));
-    loom_data_plan *both = handle_call(ctx, concatenate, (const loom_data_plan *[]){a, b});
+    loom_data_plan *both = handle_call(ctx, HOLD(a), concatenate, (const loom_data_plan *[]){a, b});
     loom_data_plan_free(a);
     loom_data_plan_free(b);
     return both;

@@ -31,6 +31,7 @@ struct loom_data_plan {
     loom_ctx *ctx;
     size_t n;
     const struct plan_entry *entries;
+    struct hold hold;
 };
 
 /* A plan's expressions hold for all values by their own casts, whatever the context says. */

@@ -91,5 +91,6 @@ static void *write_plan(loom_ctx *ctx, const void *data)
 
 char *loom_data_plan_to_json(loom_data_plan *plan)
 {
-    return plan ? ctx_call_with(plan->ctx, plan_options(plan->ctx), write_plan, plan) : NULL;
+    return plan ? ctx_call_with(plan->ctx, &plan->hold, plan_options(plan->ctx), write_plan, plan)
+                : NULL;
 }

@@ -9,14 +9,14 @@
 loom_kernel *loom_kernel_copy(loom_kernel *kernel)
 {
     if (kernel)
-        ctx_handle_opened(kernel->ctx);
+        ctx_handle_opened(kernel->ctx, &kernel->hold);
     return kernel;
 }
 
 loom_kernel *loom_kernel_free(loom_kernel *kernel)
 {
     if (kernel)
-        ctx_handle_closed(kernel->ctx);
+        ctx_handle_closed(kernel->ctx, &kernel->hold);
     return NULL;
 }
 
@@ -39,7 +39,7 @@ static void *from_text(loom_ctx *ctx, const void *data)
 
 loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length, const char *file)
 {
-    return handle_call(ctx, from_text, &(const struct read_args){text, file, length});
+    return handle_call(ctx, NULL, from_text, &(const struct read_args){text, file, length});
 }
 
 static void *get_reads(loom_ctx *ctx, const void *kernel)
@@ -49,7 +49,7 @@ static void *get_reads(loom_ctx *ctx, const void *kernel)
 
 loom_union_map *loom_kernel_get_reads(loom_kernel *kernel)
 {
-    return handle_call(loom_kernel_get_ctx(kernel), get_reads, kernel);
+    return handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), get_reads, kernel);
 }
 
 static void *get_writes(loom_ctx *ctx, const void *kernel)
@@ -59,7 +59,7 @@ static void *get_writes(loom_ctx *ctx, const void *kernel)
 
 loom_union_map *loom_kernel_get_writes(loom_kernel *kernel)
 {
-    return handle_call(loom_kernel_get_ctx(kernel), get_writes, kernel);
+    return handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), get_writes, kernel);
 }
 
 static void *get_schedule(loom_ctx *ctx, const void *kernel)
@@ -69,7 +69,7 @@ static void *get_schedule(loom_ctx *ctx, const void *kernel)
 
 loom_schedule *loom_kernel_get_schedule(loom_kernel *kernel)
 {
-    return handle_call(loom_kernel_get_ctx(kernel), get_schedule, kernel);
+    return handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), get_schedule, kernel);
 }
 
 struct schedule_args {
@@ -81,8 +81,9 @@ static void *set_schedule(loom_ctx *ctx, const void *data)
 {
     const struct schedule_args *args = data;
     loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
-    if (args->schedule->root != args->kernel->schedule) {
-        kernel_adopt(ctx, changed, args->schedule->root);
+    const struct tree *root = tree_of(ctx, args->schedule);
+    if (root != args->kernel->schedule) {
+        kernel_adopt(ctx, changed, root);
         kernel_check_equivalent(ctx, args->kernel, changed);
     }
     return loom_kernel_copy(changed);
@@ -91,8 +92,8 @@ static void *set_schedule(loom_ctx *ctx, const void *data)
 loom_kernel *loom_kernel_set_schedule(loom_kernel *kernel, loom_schedule *schedule)
 {
     loom_ctx *ctx = handle_shared_ctx(loom_kernel_get_ctx(kernel), loom_schedule_get_ctx(schedule));
-    loom_kernel *changed =
-        handle_call(ctx, set_schedule, &(const struct schedule_args){kernel, schedule});
+    loom_kernel *changed = handle_call(ctx, HOLD(kernel), set_schedule,
+                                       &(const struct schedule_args){kernel, schedule});
     loom_kernel_free(kernel);
     loom_schedule_free(schedule);
     return changed;

@@ -29,7 +29,7 @@ static void *set_from_text(loom_ctx *ctx, const void *text)
 
 loom_set *loom_set_read_from_str(loom_ctx *ctx, const char *text)
 {
-    return handle_call(ctx, set_from_text, text);
+    return handle_call(ctx, NULL, set_from_text, text);
 }
 
 static void *map_from_text(loom_ctx *ctx, const void *text)
@@ -39,7 +39,7 @@ static void *map_from_text(loom_ctx *ctx, const void *text)
 
 loom_union_map *loom_union_map_read_from_str(loom_ctx *ctx, const char *text)
 {
-    return handle_call(ctx, map_from_text, text);
+    return handle_call(ctx, NULL, map_from_text, text);
 }
 
 static void *function_from_text(loom_ctx *ctx, const void *text)
@@ -53,7 +53,7 @@ static void *function_from_text(loom_ctx *ctx, const void *text)
 
 loom_pw_aff *loom_pw_aff_read_from_str(loom_ctx *ctx, const char *text)
 {
-    return handle_call(ctx, function_from_text, text);
+    return handle_call(ctx, NULL, function_from_text, text);
 }
 
 static void *schedule_from_text(loom_ctx *ctx, const void *text)
@@ -63,7 +63,7 @@ static void *schedule_from_text(loom_ctx *ctx, const void *text)
 
 loom_schedule *loom_schedule_read_from_str(loom_ctx *ctx, const char *text)
 {
-    return handle_call(ctx, schedule_from_text, text);
+    return handle_call(ctx, NULL, schedule_from_text, text);
 }
 
 struct input_call {

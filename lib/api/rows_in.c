@@ -11,7 +11,7 @@ static void require(loom_ctx *ctx, bool condition, const char *message)
         ctx_fail(ctx, loom_error_invalid, "%s", message);
 }
 
-static const struct tuple *import_tuple(loom_ctx *ctx, const loom_tuple *tuple, unsigned depth)
+static const struct tuple *read_tuple(loom_ctx *ctx, const loom_tuple *tuple, unsigned depth)
 {
     if (!tuple)
         return NULL;
@@ -22,8 +22,8 @@ static const struct tuple *import_tuple(loom_ctx *ctx, const loom_tuple *tuple, 
         ctx_fail(ctx, loom_error_limit, "a tuple exceeds the nesting limit of %d", LIMIT_NESTING);
     require(ctx, tuple->domain && tuple->range && tuple->n == tuple->domain->n + tuple->range->n,
             "a nested tuple needs a domain and a range, whose sizes add up to its own");
-    const struct tuple *domain = import_tuple(ctx, tuple->domain, depth + 1);
-    return tuple_nested(ctx, tuple->id, domain, import_tuple(ctx, tuple->range, depth + 1));
+    const struct tuple *domain = read_tuple(ctx, tuple->domain, depth + 1);
+    return tuple_nested(ctx, tuple->id, domain, read_tuple(ctx, tuple->range, depth + 1));
 }
 
 struct column {
@@ -99,8 +99,8 @@ static struct column read_local(loom_ctx *ctx, struct layout *layout, const loom
 static struct layout read_layout(loom_ctx *ctx, const loom_rows *rows, bool is_function,
                                  struct params declared)
 {
-    struct layout layout = {.in = import_tuple(ctx, rows->in, 0), .params = declared};
-    layout.out = import_tuple(ctx, rows->out, 0);
+    struct layout layout = {.in = read_tuple(ctx, rows->in, 0), .params = declared};
+    layout.out = read_tuple(ctx, rows->out, 0);
     layout.n_coordinates = tuple_size(layout.in) + (is_function ? 0 : tuple_size(layout.out));
     if (rows->n_params > LIMIT_PARAMETERS || rows->locals.n_rows > LIMIT_PARAMETERS)
         ctx_fail(ctx, loom_error_limit, "the rows exceed the limit of %d parameters or locals",
@@ -180,12 +180,12 @@ static void *relation_from_rows(loom_ctx *ctx, const void *args)
 
 loom_set *loom_set_from_rows(loom_ctx *ctx, const loom_rows *rows, size_t n)
 {
-    return handle_call(ctx, relation_from_rows, &(struct rows_call){rows, n, false});
+    return handle_call(ctx, NULL, relation_from_rows, &(struct rows_call){rows, n, false});
 }
 
 loom_union_map *loom_union_map_from_rows(loom_ctx *ctx, const loom_rows *rows, size_t n)
 {
-    return handle_call(ctx, relation_from_rows, &(struct rows_call){rows, n, true});
+    return handle_call(ctx, NULL, relation_from_rows, &(struct rows_call){rows, n, true});
 }
 
 static void read_values(loom_ctx *ctx, const struct layout *layout, const loom_rows *rows,
@@ -228,7 +228,7 @@ static void *function_from_rows(loom_ctx *ctx, const void *args)
 
 loom_pw_aff *loom_pw_aff_from_rows(loom_ctx *ctx, const loom_rows *rows, size_t n)
 {
-    return handle_call(ctx, function_from_rows, &(struct rows_call){rows, n, false});
+    return handle_call(ctx, NULL, function_from_rows, &(struct rows_call){rows, n, false});
 }
 
 struct members_call {
@@ -240,7 +240,7 @@ static void *function_from_members(loom_ctx *ctx, const void *args)
 {
     const struct members_call *call = args;
     require(ctx, call->out && (call->members || !call->out->n), "the tuple or the array is NULL");
-    const struct tuple *out = import_tuple(ctx, call->out, 0);
+    const struct tuple *out = read_tuple(ctx, call->out, 0);
     fraction_list pieces = {0};
     struct params params = {0};
     if (out->n == 0)
@@ -248,7 +248,7 @@ static void *function_from_members(loom_ctx *ctx, const void *args)
     for (size_t k = 0; k < out->n; k++) {
         if (!call->members || !handle_shared_ctx(ctx, loom_pw_aff_get_ctx(call->members[k])))
             ctx_unwind(ctx);
-        const struct mapping *member = call->members[k]->mapping;
+        const struct mapping *member = mapping_of(ctx, call->members[k]);
         require(ctx, member->out->n == 1, "a member must have one output coordinate");
         for (size_t i = 0; i < member->n; i++)
             fractions_add(ctx, &pieces, member->parts[i].functions, k);
@@ -261,7 +261,7 @@ loom_pw_aff *loom_pw_aff_from_members(loom_ctx *ctx, const loom_tuple *out,
                                       loom_pw_aff *const *members)
 {
     loom_pw_aff *result =
-        handle_call(ctx, function_from_members, &(struct members_call){out, members});
+        handle_call(ctx, NULL, function_from_members, &(struct members_call){out, members});
     for (size_t k = 0; out && members && k < out->n; k++)
         loom_pw_aff_free(members[k]);
     return result;

@@ -204,13 +204,14 @@ static void visit_mapping(loom_ctx *ctx, void *data)
     }
 }
 
-static loom_stat run_export(loom_ctx *ctx, struct listing listing)
+static loom_stat run_export(loom_ctx *ctx, const struct hold *subject, struct listing listing)
 {
     if (!listing.visit) {
         ctx_error(ctx, loom_error_invalid, "the visitor is NULL");
         return loom_stat_error;
     }
-    const bool done = ctx_try(ctx, listing.mapping ? visit_mapping : visit_relation, &listing);
+    const bool done =
+        ctx_try_on(ctx, subject, listing.mapping ? visit_mapping : visit_relation, &listing);
     return done ? loom_stat_ok : loom_stat_error;
 }
 
@@ -218,7 +219,7 @@ loom_stat loom_set_foreach_rows(loom_set *set, loom_rows_visitor *visit, void *u
 {
     if (!set)
         return loom_stat_error;
-    return run_export(set->ctx,
+    return run_export(set->ctx, &set->hold,
                       (struct listing){.visit = visit, .user = user, .relation = set->relation});
 }
 
@@ -226,7 +227,7 @@ loom_stat loom_union_map_foreach_rows(loom_union_map *map, loom_rows_visitor *vi
 {
     if (!map)
         return loom_stat_error;
-    return run_export(map->ctx,
+    return run_export(map->ctx, &map->hold,
                       (struct listing){.visit = visit, .user = user, .relation = map->relation});
 }
 
@@ -234,6 +235,6 @@ loom_stat loom_pw_aff_foreach_rows(loom_pw_aff *function, loom_rows_visitor *vis
 {
     if (!function)
         return loom_stat_error;
-    return run_export(function->ctx,
+    return run_export(function->ctx, &function->hold,
                       (struct listing){.visit = visit, .user = user, .mapping = function->mapping});
 }

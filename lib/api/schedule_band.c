@@ -62,7 +62,9 @@ static void *members_as_function(loom_ctx *ctx, const void *band)
 
 loom_pw_aff *loom_schedule_band_get_members(loom_schedule *band)
 {
-    return band_of(band) ? handle_call(band->ctx, members_as_function, band->root->band) : NULL;
+    return band_of(band)
+               ? handle_call(band->ctx, &band->hold, members_as_function, band->root->band)
+               : NULL;
 }
 
 static void *isolate_as_map(loom_ctx *ctx, const void *args)
@@ -75,7 +77,8 @@ static void *isolate_as_map(loom_ctx *ctx, const void *args)
 
 loom_union_map *loom_schedule_band_get_isolate(loom_schedule *band)
 {
-    return band_of(band) ? handle_call(band->ctx, isolate_as_map, band->root->band) : NULL;
+    return band_of(band) ? handle_call(band->ctx, &band->hold, isolate_as_map, band->root->band)
+                         : NULL;
 }
 
 enum property { PERMUTABLE, COINCIDENT, LOOP_TYPE, ISOLATED_LOOP_TYPE };
@@ -95,15 +98,18 @@ struct change {
 
 static void *apply_change(loom_ctx *ctx, const void *args)
 {
-    const struct change *change = args;
-    return wrap_schedule(ctx, change->apply(ctx, change));
+    struct change change = *(const struct change *)args;
+    const loom_schedule here = {.ctx = ctx, .root = tree_of(ctx, change.schedule)};
+    change.schedule = &here;
+    return wrap_schedule(ctx, change.apply(ctx, &change));
 }
 
 /* Takes band. */
 static loom_schedule *change_band(loom_schedule *band, struct change change)
 {
     change.schedule = band;
-    loom_schedule *result = band_of(band) ? handle_call(band->ctx, apply_change, &change) : NULL;
+    loom_schedule *result =
+        band_of(band) ? handle_call(band->ctx, HOLD_VALUE(band), apply_change, &change) : NULL;
     loom_schedule_free(band);
     return result;
 }
@@ -169,7 +175,7 @@ static const struct tree *set_isolate(loom_ctx *ctx, const struct change *change
 {
     if (!change->isolate || !handle_shared_ctx(ctx, change->isolate->ctx))
         ctx_unwind(ctx);
-    const struct relation *part = change->isolate->relation;
+    const struct relation *part = relation_of_map(ctx, change->isolate);
     if (part->n > 1)
         ctx_fail(ctx, loom_error_invalid, "the isolated part must relate one pair of tuples");
     if (part->n)
@@ -249,7 +255,7 @@ static const struct tree *add_shift(loom_ctx *ctx, const struct change *change)
     if (!change->shift || !handle_shared_ctx(ctx, change->shift->ctx))
         ctx_unwind(ctx);
     check_count(ctx, change, change->shift->mapping->out->n, "in the shift");
-    return tree_shift(ctx, change->schedule->root, change->shift->mapping);
+    return tree_shift(ctx, change->schedule->root, mapping_of(ctx, change->shift));
 }
 
 loom_schedule *loom_schedule_band_shift(loom_schedule *band, loom_pw_aff *shift)
@@ -275,7 +281,7 @@ loom_schedule *loom_schedule_band_split(loom_schedule *band, int position)
 
 static void *isolate_full_tiles(loom_ctx *ctx, const void *args)
 {
-    const struct tree *root = args;
+    const struct tree *root = tree_of(ctx, args);
     if (root->kind != TREE_DOMAIN)
         ctx_fail(
             ctx, loom_error_invalid,
@@ -287,7 +293,8 @@ static void *isolate_full_tiles(loom_ctx *ctx, const void *args)
 loom_schedule *loom_schedule_isolate_full_tiles(loom_schedule *schedule)
 {
     loom_schedule *result =
-        schedule ? handle_call(schedule->ctx, isolate_full_tiles, schedule->root) : NULL;
+        schedule ? handle_call(schedule->ctx, HOLD_VALUE(schedule), isolate_full_tiles, schedule)
+                 : NULL;
     loom_schedule_free(schedule);
     return result;
 }

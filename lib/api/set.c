@@ -4,20 +4,26 @@
 #include "schedule/mapping.h"
 #include "text/write_set.h"
 
-/* One reference to a set or a relation. Both fields are NULL after a failed call. */
+/* One reference to a set or a relation. All fields are NULL after a failed call. */
 struct held {
     loom_ctx *ctx;
+    struct hold *hold;
     const struct relation *relation;
 };
 
-static struct held held_set(const loom_set *set)
+static struct held held_set(loom_set *set)
 {
-    return set ? (struct held){set->ctx, set->relation} : (struct held){0};
+    return set ? (struct held){set->ctx, &set->hold, set->relation} : (struct held){0};
 }
 
-static struct held held_map(const loom_union_map *map)
+static struct held held_map(loom_union_map *map)
 {
-    return map ? (struct held){map->ctx, map->relation} : (struct held){0};
+    return map ? (struct held){map->ctx, &map->hold, map->relation} : (struct held){0};
+}
+
+static const struct relation *value_of(loom_ctx *ctx, const struct held *held)
+{
+    return relation_of(ctx, held->hold, held->relation);
 }
 
 enum result { GIVES_SET, GIVES_MAP };
@@ -26,14 +32,15 @@ struct operation {
     enum result result;
     relation_unary *unary;
     relation_binary *binary;
-    const struct relation *a, *b;
+    struct held a, b;
 };
 
 static void *operate(loom_ctx *ctx, const void *args)
 {
     const struct operation *op = args;
+    const struct relation *a = value_of(ctx, &op->a);
     const struct relation *relation =
-        op->unary ? op->unary(ctx, op->a) : op->binary(ctx, op->a, op->b);
+        op->unary ? op->unary(ctx, a) : op->binary(ctx, a, value_of(ctx, &op->b));
     if (op->result == GIVES_MAP)
         return wrap_union_map(ctx, relation);
     return wrap_set(ctx, relation);
@@ -42,22 +49,23 @@ static void *operate(loom_ctx *ctx, const void *args)
 static void release(struct held held)
 {
     if (held.ctx)
-        ctx_handle_closed(held.ctx);
+        ctx_handle_closed(held.ctx, held.hold);
 }
 
 /* Both take their arguments. */
 static void *unary(enum result result, relation_unary *function, struct held a)
 {
-    const struct operation op = {.result = result, .unary = function, .a = a.relation};
-    void *handle = handle_call(a.ctx, operate, &op);
+    const struct operation op = {.result = result, .unary = function, .a = a};
+    void *handle = handle_call(a.ctx, hold_to_continue(a.ctx, a.hold), operate, &op);
     release(a);
     return handle;
 }
 
 static void *binary(enum result result, relation_binary *function, struct held a, struct held b)
 {
-    const struct operation op = {result, NULL, function, a.relation, b.relation};
-    void *handle = handle_call(handle_shared_ctx(a.ctx, b.ctx), operate, &op);
+    const struct operation op = {result, NULL, function, a, b};
+    void *handle =
+        handle_call(handle_shared_ctx(a.ctx, b.ctx), hold_to_continue(a.ctx, a.hold), operate, &op);
     release(a);
     release(b);
     return handle;
@@ -77,48 +85,51 @@ static void answer(loom_ctx *ctx, void *data)
     question->answer = question->holds(ctx, question->a, question->b);
 }
 
-static loom_bool ask(loom_ctx *ctx, predicate *holds, const void *a, const void *b)
+static loom_bool ask(loom_ctx *ctx, const struct hold *subject, predicate *holds, const void *a,
+                     const void *b)
 {
     struct question question = {holds, a, b, false};
-    if (!ctx || !ctx_try(ctx, answer, &question))
+    if (!ctx || !ctx_try_on(ctx, subject, answer, &question))
         return loom_bool_error;
     return question.answer ? loom_bool_true : loom_bool_false;
 }
 
 static loom_bool compare(predicate *holds, struct held a, struct held b)
 {
-    return ask(handle_shared_ctx(a.ctx, b.ctx), holds, a.relation, b.relation);
+    return ask(handle_shared_ctx(a.ctx, b.ctx), a.hold, holds, &a, &b);
 }
 
 static bool is_empty(loom_ctx *ctx, const void *a, const void *b)
 {
     (void)b;
-    return relation_is_empty(ctx, a);
+    return relation_is_empty(ctx, value_of(ctx, a));
 }
 
 static bool is_subset(loom_ctx *ctx, const void *a, const void *b)
 {
-    return relation_is_subset(ctx, a, b);
+    return relation_is_subset(ctx, value_of(ctx, a), value_of(ctx, b));
 }
 
 static bool is_equal(loom_ctx *ctx, const void *a, const void *b)
 {
-    return relation_is_equal(ctx, a, b);
+    return relation_is_equal(ctx, value_of(ctx, a), value_of(ctx, b));
 }
 
 char *loom_set_to_str(loom_set *set)
 {
-    return set ? write_to_text(set->ctx, write_relation, set->relation) : NULL;
+    return set ? write_to_text(set->ctx, &set->hold, write_relation, set->relation) : NULL;
 }
 
 char *loom_union_map_to_str(loom_union_map *map)
 {
-    return map ? write_to_text(map->ctx, write_relation, map->relation) : NULL;
+    return map ? write_to_text(map->ctx, &map->hold, write_relation, map->relation) : NULL;
 }
 
 char *loom_pw_aff_to_str(loom_pw_aff *function)
 {
-    return function ? write_to_text(function->ctx, write_mapping, function->mapping) : NULL;
+    return function
+               ? write_to_text(function->ctx, &function->hold, write_mapping, function->mapping)
+               : NULL;
 }
 
 loom_set *loom_set_union(loom_set *a, loom_set *b)
@@ -250,7 +261,7 @@ struct function_call {
 
 static void *graph(loom_ctx *ctx, const void *function)
 {
-    const struct relation *relation = mapping_graph(ctx, ((const loom_pw_aff *)function)->mapping);
+    const struct relation *relation = mapping_graph(ctx, mapping_of(ctx, function));
     for (size_t i = 0; i < relation->n; i++)
         if (!relation->parts[i].in)
             ctx_fail(ctx, loom_error_invalid, "a function of the parameters alone is no relation");
@@ -259,19 +270,21 @@ static void *graph(loom_ctx *ctx, const void *function)
 
 loom_union_map *loom_union_map_from_pw_aff(loom_pw_aff *function)
 {
-    loom_union_map *map = handle_call(loom_pw_aff_get_ctx(function), graph, function);
+    loom_union_map *map =
+        handle_call(loom_pw_aff_get_ctx(function), HOLD_VALUE(function), graph, function);
     loom_pw_aff_free(function);
     return map;
 }
 
 static void *domain(loom_ctx *ctx, const void *function)
 {
-    return wrap_set(ctx, mapping_domain(ctx, ((const loom_pw_aff *)function)->mapping));
+    return wrap_set(ctx, mapping_domain(ctx, mapping_of(ctx, function)));
 }
 
 loom_set *loom_pw_aff_domain(loom_pw_aff *function)
 {
-    loom_set *set = handle_call(loom_pw_aff_get_ctx(function), domain, function);
+    loom_set *set =
+        handle_call(loom_pw_aff_get_ctx(function), HOLD_VALUE(function), domain, function);
     loom_pw_aff_free(function);
     return set;
 }
@@ -279,17 +292,17 @@ loom_set *loom_pw_aff_domain(loom_pw_aff *function)
 static void *pull_back(loom_ctx *ctx, const void *args)
 {
     const struct function_call *call = args;
-    const struct mapping *inner = call->function->mapping;
+    const struct mapping *inner = mapping_of(ctx, call->function);
     if (call->set)
-        return wrap_set(ctx, mapping_preimage(ctx, call->set->relation, inner));
-    return wrap_pw_aff(ctx, mapping_pullback(ctx, call->outer->mapping, inner));
+        return wrap_set(ctx, mapping_preimage(ctx, relation_of_set(ctx, call->set), inner));
+    return wrap_pw_aff(ctx, mapping_pullback(ctx, mapping_of(ctx, call->outer), inner));
 }
 
 loom_set *loom_set_pullback(loom_set *set, loom_pw_aff *function)
 {
     loom_ctx *ctx = handle_shared_ctx(loom_set_get_ctx(set), loom_pw_aff_get_ctx(function));
-    loom_set *result =
-        handle_call(ctx, pull_back, &(struct function_call){.function = function, .set = set});
+    loom_set *result = handle_call(ctx, HOLD_VALUE(set), pull_back,
+                                   &(struct function_call){.function = function, .set = set});
     loom_set_free(set);
     loom_pw_aff_free(function);
     return result;
@@ -299,7 +312,8 @@ loom_pw_aff *loom_pw_aff_pullback(loom_pw_aff *function, loom_pw_aff *inner)
 {
     loom_ctx *ctx = handle_shared_ctx(loom_pw_aff_get_ctx(function), loom_pw_aff_get_ctx(inner));
     loom_pw_aff *result =
-        handle_call(ctx, pull_back, &(struct function_call){.function = inner, .outer = function});
+        handle_call(ctx, HOLD_VALUE(function), pull_back,
+                    &(struct function_call){.function = inner, .outer = function});
     loom_pw_aff_free(function);
     loom_pw_aff_free(inner);
     return result;
@@ -313,7 +327,7 @@ loom_size loom_pw_aff_size(loom_pw_aff *function)
 static void *member(loom_ctx *ctx, const void *args)
 {
     const struct function_call *call = args;
-    const struct mapping *mapping = call->function->mapping;
+    const struct mapping *mapping = mapping_of(ctx, call->function);
     if (call->position < 0 || (size_t)call->position >= mapping->out->n)
         ctx_fail(ctx, loom_error_invalid, "the function has no coordinate %d", call->position);
     return wrap_pw_aff(ctx, mapping_member(ctx, mapping, (size_t)call->position));
@@ -321,14 +335,14 @@ static void *member(loom_ctx *ctx, const void *args)
 
 loom_pw_aff *loom_pw_aff_get_at(loom_pw_aff *function, int position)
 {
-    return handle_call(loom_pw_aff_get_ctx(function), member,
+    return handle_call(loom_pw_aff_get_ctx(function), HOLD_VALUE(function), member,
                        &(struct function_call){.function = function, .position = position});
 }
 
 static bool is_same_function(loom_ctx *ctx, const void *first, const void *second)
 {
-    const struct mapping *a = ((const loom_pw_aff *)first)->mapping;
-    const struct mapping *b = ((const loom_pw_aff *)second)->mapping;
+    const struct mapping *a = mapping_of(ctx, first);
+    const struct mapping *b = mapping_of(ctx, second);
     if (a->out != b->out)
         return false;
     for (size_t k = 0; k < a->out->n; k++)
@@ -340,6 +354,6 @@ static bool is_same_function(loom_ctx *ctx, const void *first, const void *secon
 
 loom_bool loom_pw_aff_is_equal(loom_pw_aff *a, loom_pw_aff *b)
 {
-    return ask(handle_shared_ctx(loom_pw_aff_get_ctx(a), loom_pw_aff_get_ctx(b)), is_same_function,
-               a, b);
+    return ask(handle_shared_ctx(loom_pw_aff_get_ctx(a), loom_pw_aff_get_ctx(b)), HOLD(a),
+               is_same_function, a, b);
 }

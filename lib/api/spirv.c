@@ -9,20 +9,20 @@ static void *from_triple(loom_ctx *ctx, const void *text)
 
 loom_spirv_target *loom_spirv_target_from_triple(loom_ctx *ctx, const char *triple)
 {
-    return handle_call(ctx, from_triple, triple);
+    return handle_call(ctx, NULL, from_triple, triple);
 }
 
 loom_spirv_target *loom_spirv_target_copy(loom_spirv_target *target)
 {
     if (target)
-        ctx_handle_opened(target->ctx);
+        ctx_handle_opened(target->ctx, &target->hold);
     return target;
 }
 
 loom_spirv_target *loom_spirv_target_free(loom_spirv_target *target)
 {
     if (target)
-        ctx_handle_closed(target->ctx);
+        ctx_handle_closed(target->ctx, &target->hold);
     return NULL;
 }
 
@@ -48,7 +48,7 @@ static void *set_allowed(loom_ctx *ctx, const void *data)
 loom_spirv_target *loom_spirv_target_set_allowed(loom_spirv_target *target,
                                                  enum loom_spirv_feature kind, const char *names)
 {
-    loom_spirv_target *changed = handle_call(target ? target->ctx : NULL, set_allowed,
+    loom_spirv_target *changed = handle_call(target ? target->ctx : NULL, HOLD(target), set_allowed,
                                              &(const struct allowed_args){target, kind, names});
     loom_spirv_target_free(target);
     return changed;
@@ -94,7 +94,7 @@ loom_spirv_program *loom_kernel_to_spirv(loom_kernel *kernel, loom_spirv_target 
 loom_spirv_program *loom_spirv_program_free(loom_spirv_program *program)
 {
     if (program)
-        ctx_handle_closed(program->kernel->ctx);
+        ctx_handle_closed(program->kernel->ctx, &program->hold);
     return NULL;
 }
 
@@ -112,5 +112,5 @@ static void *write_file(loom_ctx *ctx, const void *program)
 
 char *loom_spirv_program_to_source(loom_spirv_program *program)
 {
-    return handle_call(program ? program->kernel->ctx : NULL, write_file, program);
+    return handle_call(program ? program->kernel->ctx : NULL, HOLD(program), write_file, program);
 }

@@ -4,6 +4,8 @@
 
 #include "base/ctx.h"
 
+enum { FIRST_CHUNK_BYTES = 1024 };
+
 struct chunk {
     struct chunk *next;
     size_t size;
@@ -22,6 +24,13 @@ static struct chunk *take_spare(struct arena *arena, size_t size)
     return NULL;
 }
 
+/* Stores are many and mostly small, so their chunks grow from a small one. */
+static size_t usual_capacity(const loom_ctx *ctx, const struct arena *arena)
+{
+    const size_t doubled = arena->used ? 2 * arena->used->size : FIRST_CHUNK_BYTES;
+    return arena != &ctx->scratch && doubled < ctx->chunk_bytes ? doubled : ctx->chunk_bytes;
+}
+
 bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size)
 {
     if (size < (uintptr_t)arena->end - (uintptr_t)arena->next)
@@ -29,7 +38,8 @@ bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size)
     struct chunk *chunk = take_spare(arena, size + 1);
     if (!chunk) {
         const size_t roomy = (size + size / 4 + 8) & ~(size_t)7;
-        const size_t capacity = size >= ctx->chunk_bytes ? roomy : ctx->chunk_bytes;
+        const size_t usual = usual_capacity(ctx, arena);
+        const size_t capacity = size >= usual ? roomy : usual;
         chunk = ctx_malloc(ctx, sizeof *chunk + capacity);
         if (!chunk)
             return false;

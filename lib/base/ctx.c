@@ -21,27 +21,11 @@ loom_ctx *loom_ctx_alloc(void)
     return ctx;
 }
 
-static void empty_store(loom_ctx *ctx)
-{
-    /* A destructor may use the context, so it must find the store already detached. */
-    struct arena store = ctx->store;
-    const struct deferred *owned = ctx->store_owned;
-    ctx->store = (struct arena){0};
-    ctx->store_owned = NULL;
-    ctx->pool = NULL;
-    ctx->bigs = NULL;
-    ctx->registry = NULL;
-    for (; owned; owned = owned->next)
-        owned->release(owned->object);
-    arena_free(ctx, &store);
-    arena_free(ctx, &ctx->scratch);
-}
-
 void loom_ctx_free(loom_ctx *ctx)
 {
     if (!ctx)
         return;
-    empty_store(ctx);
+    store_free_all(ctx);
     id_table_free(ctx);
     free(ctx->message);
     free(ctx);
@@ -175,58 +159,35 @@ static bool run(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *da
     return true;
 }
 
-bool ctx_try(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *data)
+bool ctx_try_on(loom_ctx *ctx, const struct hold *subject, void (*work)(loom_ctx *ctx, void *data),
+                void *data)
 {
+    struct store_visit visit;
+    if (!store_enter(ctx, subject, &visit))
+        return false;
     struct boundary boundary = {.outer = ctx->boundary,
                                 .scratch = arena_mark(&ctx->scratch),
                                 .errors_before = ctx->n_errors};
     ctx->boundary = &boundary;
     ctx->next_check = 0;
-    ctx_handle_opened(ctx);
     const bool done = run(ctx, work, data);
+    /* The destructor of an id may make a call, so this boundary still counts as open. */
+    deferred_release(boundary.deferred);
     ctx->boundary = boundary.outer;
-    for (const struct deferred *item = boundary.deferred; item; item = item->next)
-        item->release(item->object);
     arena_free(ctx, &boundary.records);
     arena_release(&ctx->scratch, boundary.scratch);
-    ctx_handle_closed(ctx);
+    if (!boundary.outer)
+        arena_free(ctx, &ctx->scratch);
+    store_leave(ctx, visit);
     return done;
-}
-
-static void add_record(loom_ctx *ctx, struct arena *arena, struct deferred **list, void *object,
-                       void (*release)(void *object))
-{
-    if (!arena_reserve(ctx, arena, sizeof **list)) {
-        release(object);
-        ctx_unwind(ctx);
-    }
-    struct deferred *item = arena_alloc(ctx, arena, sizeof *item);
-    *item = (struct deferred){*list, release, object};
-    *list = item;
 }
 
 void *ctx_defer(loom_ctx *ctx, void *object, void (*release)(void *object))
 {
     if (!object)
         ctx_unwind(ctx);
-    add_record(ctx, &ctx->boundary->records, &ctx->boundary->deferred, object, release);
+    deferred_add(ctx, &ctx->boundary->records, &ctx->boundary->deferred, object, release);
     return object;
-}
-
-void ctx_store_own(loom_ctx *ctx, void *object, void (*release)(void *object))
-{
-    add_record(ctx, &ctx->store, &ctx->store_owned, object, release);
-}
-
-void ctx_handle_opened(loom_ctx *ctx)
-{
-    ctx->handles++;
-}
-
-void ctx_handle_closed(loom_ctx *ctx)
-{
-    if (--ctx->handles == 0)
-        empty_store(ctx);
 }
 
 void *ctx_malloc(loom_ctx *ctx, size_t size)

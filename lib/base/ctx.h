@@ -13,17 +13,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "base/arena.h"
 #include "base/options.h"
+#include "base/store.h"
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
-
-struct deferred {
-    struct deferred *next;
-    void (*release)(void *object);
-    void *object;
-};
 
 struct boundary {
     jmp_buf jump;
@@ -44,16 +38,17 @@ enum shortcut {
 };
 
 struct loom_ctx {
-    /* Lives while any handle does: everything that is interned, and the schedules. */
+    /* The current store, NULL between calls, and the fields of it that are used most. */
+    struct store *current;
     struct arena store;
+    struct pool *pool;
+    uint64_t serial;
+
+    struct store *newest; /* the list of all that are alive */
+    uint64_t n_stores;    /* ever made */
     /* Released, at the latest, when the innermost boundary is left. */
     struct arena scratch;
-    struct pool *pool;            /* in store; see set/pool.h */
-    struct big_table *bigs;       /* in store; see num/num.h */
-    struct registry *registry;    /* in store; see schedule/relation.c */
-    struct id_table *ids;         /* see base/id.h */
-    struct deferred *store_owned; /* released with store */
-    size_t handles;               /* public objects that point into store */
+    struct id_table *ids; /* see base/id.h */
     struct boundary *boundary;
 
     uint64_t steps, max_steps;
@@ -85,17 +80,21 @@ void ctx_callback_failed(loom_ctx *ctx, uint64_t errors_before);
 /* Jumps to the innermost boundary with the error that is already recorded. */
 _Noreturn void ctx_unwind(loom_ctx *ctx);
 
-/* Runs work inside a boundary. Returns false if it failed. Boundaries nest. */
-bool ctx_try(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *data);
+/*
+ * Runs work inside a boundary, in a store that continues that of subject. Returns false if it
+ * failed. Boundaries nest. Without a subject, an inner one stays in the current store, and the
+ * outermost starts from an empty one.
+ */
+bool ctx_try_on(loom_ctx *ctx, const struct hold *subject, void (*work)(loom_ctx *ctx, void *data),
+                void *data);
+
+static inline bool ctx_try(loom_ctx *ctx, void (*work)(loom_ctx *ctx, void *data), void *data)
+{
+    return ctx_try_on(ctx, NULL, work, data);
+}
 
 /* Calls release(object) when the innermost boundary is left. A NULL object unwinds. */
 void *ctx_defer(loom_ctx *ctx, void *object, void (*release)(void *object));
-/* Calls release(object) when store is emptied. */
-void ctx_store_own(loom_ctx *ctx, void *object, void (*release)(void *object));
-
-/* Store is emptied when the last handle goes and no boundary is open. */
-void ctx_handle_opened(loom_ctx *ctx);
-void ctx_handle_closed(loom_ctx *ctx);
 
 /* Counted heap memory. On failure it records the error and returns NULL; it does not jump. */
 void *ctx_malloc(loom_ctx *ctx, size_t size);

@@ -137,20 +137,18 @@ loom_id *loom_id_set_free_user(loom_id *id, void (*free_user)(void *user))
 
 static void leave_store(void *object)
 {
-    loom_id *id = object;
-    id->in_store = false;
-    loom_id_free(id);
+    loom_id_free(object);
 }
 
 /* Takes a reference. */
 static loom_id *hand_to_store(loom_ctx *ctx, loom_id *id)
 {
-    if (id->in_store) {
+    if (id->kept_by == ctx->serial) {
         id->refs--;
         return id;
     }
-    id->in_store = true;
     ctx_store_own(ctx, id, leave_store);
+    id->kept_by = ctx->serial;
     return id;
 }
 

@@ -15,7 +15,7 @@ struct loom_id {
     void (*free_user)(void *user);
     struct loom_id *next; /* in its bucket */
     uint64_t hash;        /* depends on user, so it must not decide any order */
-    bool in_store;        /* the store holds a reference */
+    uint64_t kept_by;     /* the serial of a store that holds a reference, or 0 */
     char text[];
 };
 

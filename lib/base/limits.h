@@ -8,7 +8,7 @@ enum {
     LIMIT_NESTING = 128,         /* of brackets, operators, floors and tuples */
     LIMIT_DIVISIONS = 1024,      /* inside one division, as often as they occur when written out */
     LIMIT_DIMENSIONS = 1024,     /* coordinates of one tuple; existentials of one conjunction */
-    LIMIT_PARAMETERS = 16384,    /* distinct ones in use in a context at one time */
+    LIMIT_PARAMETERS = 16384,    /* distinct ones in the arguments of one call */
     LIMIT_TREE_DEPTH = 512,      /* nodes from the root of a schedule tree to a leaf */
     LIMIT_LOOP_DEPTH = 128,      /* schedule dimensions, with those added for unordered instances */
     LIMIT_UNROLL = 65536,        /* copies of the body of one loop */

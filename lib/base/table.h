@@ -12,6 +12,7 @@ struct slot {
 struct table {
     struct slot *slots;
     size_t mask, n;
+    size_t first_size; /* slots that the first entry brings; 0 once it has */
 };
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
@@ -20,8 +21,16 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
     return hash ^ (hash >> 29);
 }
 
-/* The table itself must live in the store; its slots go when the store does. */
+/* The table itself must live in the store. Its slots go when the store does. */
 void table_init(loom_ctx *ctx, struct table *table, size_t power_of_two);
+/* The same, but the slots go when the call of the store returns. */
+void table_init_cache(loom_ctx *ctx, struct table *table, size_t power_of_two);
+/*
+ * The same for a table of interned objects, which starts with the entries of inherited unless that
+ * is NULL. Once the call of the store has returned, it is only fit to be inherited.
+ */
+void table_inherit(loom_ctx *ctx, struct table *table, size_t power_of_two,
+                   const struct table *inherited);
 void table_add(loom_ctx *ctx, struct table *table, uint64_t hash, void *entry);
 void table_clear(struct table *table);
 

@@ -302,6 +302,6 @@ char *c_file_write(const loom_kernel *kernel, enum loom_target target, unsigned 
     options.omit_outermost_block = true;
     const int widest = signature_width(&kernel->signature);
     const struct c_file file = {.kernel = kernel, .target = target, .flags = flags};
-    return call_at_widest(kernel->ctx, options, widest, widest > INT_BITS ? INT_BITS + 1 : INT_BITS,
-                          write_file, &file);
+    return call_at_widest(kernel->ctx, &kernel->hold, options, widest,
+                          widest > INT_BITS ? INT_BITS + 1 : INT_BITS, write_file, &file);
 }

@@ -1,5 +1,8 @@
 #include "gen/build.h"
 
+#include "gen/known.h"
+#include "schedule/import.h"
+#include "set/lattice.h"
 #include "set/project.h"
 
 loom_ast_build build_blank(loom_ctx *ctx)
@@ -16,7 +19,7 @@ loom_ast_build *build_clone(const loom_ast_build *model)
     *build = *model;
     build->refs = 1;
     build->iterators = loom_id_list_copy(model->iterators);
-    ctx_handle_opened(build->ctx);
+    ctx_handle_cloned(build->ctx, &build->hold, &model->hold);
     return build;
 }
 
@@ -33,8 +36,8 @@ loom_ast_build *loom_ast_build_free(loom_ast_build *build)
         return NULL;
     loom_ctx *ctx = build->ctx;
     loom_id_list_free(build->iterators);
+    ctx_handle_closed(ctx, &build->hold);
     ctx_mfree(ctx, build, sizeof *build);
-    ctx_handle_closed(ctx);
     return NULL;
 }
 
@@ -55,6 +58,59 @@ loom_ast_build build_executed(const loom_ast_build *build)
         view.n_instances = build->n_executed;
     }
     return view;
+}
+
+static const struct open_loop *import_loops(struct source_store from, const struct open_loop *loop)
+{
+    if (!loop)
+        return NULL;
+    struct open_loop *copy = STORE(from.ctx, struct open_loop, 1);
+    *copy = *loop;
+    copy->outer = import_loops(from, loop->outer);
+    copy->dim = var_at(from.ctx, loop->dim->level);
+    copy->iterator = id_keep_in_store(from.ctx, loop->iterator);
+    copy->stride.step = num_import(from.ctx, loop->stride.step);
+    copy->stride.offset = import_aff(from, loop->stride.offset);
+    return copy;
+}
+
+static const struct instances *import_instances(struct source_store from,
+                                                const struct instances *all, size_t n)
+{
+    struct instances *copies = all ? STORE(from.ctx, struct instances, n) : NULL;
+    for (size_t i = 0; all && i < n; i++) {
+        copies[i] = all[i];
+        copies[i].statement = import_tuple(from, all[i].statement);
+        copies[i].set = import_set(from, all[i].set);
+        copies[i].args = import_affs(from, all[i].args, all[i].statement->n + all[i].hidden.n);
+        copies[i].hidden = import_params(from, all[i].hidden);
+        copies[i].shift = num_import(from.ctx, all[i].shift);
+    }
+    return copies;
+}
+
+loom_ast_build build_import(loom_ctx *ctx, const loom_ast_build *build)
+{
+    loom_ast_build copy = *build;
+    copy.hold = (struct hold){0};
+    if (store_continues(ctx, &build->hold))
+        return copy;
+    const struct source_store from = import_from(ctx, &build->hold);
+    struct scope *scope = &copy.scope;
+    scope->params = import_params(from, scope->params);
+    if (build->depth > 0)
+        var_dim(ctx, build->depth - 1);
+    scope->generated.hull = import_conj(from, scope->generated.hull);
+    if (scope->generated.hull->has_lattice)
+        scope->generated.hull = lattice_triangulate(ctx, scope->generated.hull);
+    scope->generated.cases = import_set(from, scope->generated.cases);
+    scope->loops = import_loops(from, scope->loops);
+    scope->known = known_import(ctx, scope->known);
+    copy.domain = import_conj(from, build->domain);
+    copy.instances = import_instances(from, build->instances, build->n_instances);
+    copy.executed = import_instances(from, build->executed, build->n_executed);
+    copy.options = import_relation(from, build->options);
+    return copy;
 }
 
 /* The pairs of an instance and the iterators, as locals in that order. */

@@ -19,7 +19,8 @@ struct hooks {
     void *before_each_for_user, *before_each_mark_user, *create_leaf_user;
 };
 
-/* All but the list of iterators is in the store, which each build keeps alive. */
+/* All but the list of iterators is in the store, which each build keeps alive. A new field
+ * that points there needs a line in build_import. */
 struct loom_ast_build {
     loom_ctx *ctx;
     size_t refs;
@@ -39,6 +40,7 @@ struct loom_ast_build {
     loom_id_list *iterators;        /* may be NULL */
     size_t first_iterator;          /* the depth that the first of them names */
     struct hooks hooks;
+    struct hold hold;
 };
 
 /* Gives a build with the fields of model. NULL, with the error recorded, on failure. */
@@ -54,6 +56,8 @@ loom_ast_build build_executed(const loom_ast_build *build);
 /* A model that knows nothing, and holds no reference. */
 loom_ast_build build_blank(loom_ctx *ctx);
 
+/* A copy that holds no reference, with all its values in the current store. */
+loom_ast_build build_import(loom_ctx *ctx, const loom_ast_build *build);
 /* From the instances inside to the iterators of the loops around. */
 const struct relation *build_schedule(loom_ctx *ctx, const loom_ast_build *build);
 /* From those iterators to the instance. Fails unless the build is that of one call. */

@@ -44,6 +44,19 @@ static void push(loom_ctx *ctx, struct scope *scope, struct known entry)
     scope->known = first;
 }
 
+const struct known *known_import(loom_ctx *ctx, const struct known *known)
+{
+    const struct known *first = NULL;
+    for (const struct known **link = &first; known; known = known->next) {
+        struct known *copy = STORE(ctx, struct known, 1);
+        *copy = *known;
+        id_keep_in_store(ctx, known->id);
+        *link = copy;
+        link = &copy->next;
+    }
+    return first;
+}
+
 static int128 from_num(num value)
 {
     if (LIKELY(num_is_small(value)))

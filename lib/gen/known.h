@@ -11,6 +11,8 @@ void known_foresee(loom_ctx *ctx, struct scope *scope, plan_list plans);
 /* For the innermost loop of scope. */
 void known_add_loop(loom_ctx *ctx, struct scope *scope, const struct loop *loop,
                     const struct header *header);
+/* A copy in the current store. */
+const struct known *known_import(loom_ctx *ctx, const struct known *known);
 struct interval known_range(const struct known *known, loom_id *id);
 /* Gives a reference to the id as an expression, or NULL with the error recorded. */
 loom_ast_expr *known_id(const struct known *known, loom_id *id);

@@ -10,13 +10,21 @@ static void note(loom_ctx *ctx, struct names *names, loom_id *id)
         LIST_PUSH(ctx, names->taken, name);
 }
 
-static void note_statements(loom_ctx *ctx, struct names *names, plan_list plans)
+static void note_params(loom_ctx *ctx, struct names *names, struct params params)
+{
+    for (size_t i = 0; i < params.n; i++)
+        note(ctx, names, param_id(ctx, params.vars[i]));
+}
+
+static void note_inside(loom_ctx *ctx, struct names *names, plan_list plans)
 {
     for (size_t i = 0; i < plans.n; i++) {
         const struct plan *plan = plans.at[i];
+        if (plan->kind == PLAN_ASSUME)
+            note_params(ctx, names, plan->assumed.params);
         for (size_t j = 0; plan->children.n == 0 && j < plan->instances.n; j++)
             note(ctx, names, plan->instances.at[j].statement->id);
-        note_statements(ctx, names, plan->children);
+        note_inside(ctx, names, plan->children);
     }
 }
 
@@ -35,7 +43,8 @@ static size_t count_given(const struct names *names)
     return names->given ? (size_t)loom_id_list_size(names->given) : 0;
 }
 
-struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list plans)
+struct names names_make(loom_ctx *ctx, const loom_ast_build *build, struct params params,
+                        plan_list plans)
 {
     const size_t n = var_count_dims(ctx);
     struct names names = {.given = build->iterators,
@@ -43,13 +52,12 @@ struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list pl
                           .chosen = SCRATCH(ctx, loom_id *, n)};
     for (size_t i = 0; i < n; i++)
         names.chosen[i] = NULL;
-    for (size_t i = 0; i < param_count(ctx); i++)
-        note(ctx, &names, param_id(ctx, var_at(ctx, LEVEL_PARAM + (uint32_t)i)));
+    note_params(ctx, &names, params);
     for (size_t i = 0; i < count_given(&names); i++)
         note(ctx, &names, given_at(ctx, &names, i));
     for (const struct open_loop *loop = build->scope.loops; loop; loop = loop->outer)
         note(ctx, &names, loop->iterator);
-    note_statements(ctx, &names, plans);
+    note_inside(ctx, &names, plans);
     return names;
 }
 

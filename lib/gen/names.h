@@ -12,7 +12,8 @@ struct names {
     loom_id **chosen;         /* by depth; NULL until asked for */
 };
 
-struct names names_make(loom_ctx *ctx, const loom_ast_build *build, plan_list plans);
+struct names names_make(loom_ctx *ctx, const loom_ast_build *build, struct params params,
+                        plan_list plans);
 /* Held by the store. */
 loom_id *names_iterator(loom_ctx *ctx, struct names *names, size_t depth);
 /* Fails if the client has named the innermost loop of scope like something that it would hide. */

@@ -100,6 +100,7 @@ struct loom_kernel {
     const struct relation *instances;
     bool reassociates; /* floating-point reductions may be reordered */
     const char *notes; /* NULL, or whole lines that say what was done to it and why */
+    struct hold hold;
 };
 
 static inline bool operand_is_opaque(const struct operand *operand, size_t axis)

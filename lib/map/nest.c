@@ -53,7 +53,7 @@ static loom_ast_node *at_each_domain(loom_ast_node *node, loom_ast_build *build,
     struct generation *generation = user;
     generation->build = build;
     loom_ast_node_free(node);
-    return ctx_call(build->ctx, place_statement, generation);
+    return ctx_call(build->ctx, NULL, place_statement, generation);
 }
 
 /* The parts go from instances to the iterators, the last of which is the loop's own. */
@@ -109,7 +109,7 @@ static void *open_record(loom_ctx *ctx, const void *unused)
 
 static loom_id *before_each_for(loom_ast_build *build, void *user)
 {
-    return ctx_call(build->ctx, open_record, user);
+    return ctx_call(build->ctx, NULL, open_record, user);
 }
 
 static loom_ast_node *after_each_for(loom_ast_node *node, loom_ast_build *build, void *user)
@@ -169,7 +169,7 @@ loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
     /* Iterations can be shared out only if one comparison ends the loop. */
     options.atomic_upper_bound |= analysis != ANALYSIS_NONE;
     const struct generation generation = {.kernel = kernel, .analysis = analysis, .note = note};
-    return nest_hold(ctx, ctx_call_with(ctx, options, generate, &generation));
+    return nest_hold(ctx, ctx_call_with(ctx, NULL, options, generate, &generation));
 }
 
 void nest_release(void *node)

@@ -10,8 +10,8 @@ int signature_width(const struct signature *signature)
     return NARROW_BITS;
 }
 
-void *call_at_widest(loom_ctx *ctx, struct options options, int widest, int narrowest,
-                     ctx_work *work, const void *args)
+void *call_at_widest(loom_ctx *ctx, const struct hold *subject, struct options options, int widest,
+                     int narrowest, ctx_work *work, const void *args)
 {
     static const int widths[] = {64, 62, 55, 48, 41, 34, 32, 30, 28, 24, 20, 16};
     for (size_t i = 0; i < sizeof widths / sizeof *widths && widths[i] >= narrowest; i++) {
@@ -20,7 +20,7 @@ void *call_at_widest(loom_ctx *ctx, struct options options, int widest, int narr
         if (widths[i] < widest)
             loom_ctx_reset_error(ctx);
         options.parameter_width = widths[i];
-        void *result = ctx_call_with(ctx, options, work, args);
+        void *result = ctx_call_with(ctx, subject, options, work, args);
         if (result || ctx->error != loom_error_overflow)
             return result;
     }

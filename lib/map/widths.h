@@ -11,7 +11,7 @@ int signature_width(const struct signature *signature);
  * Calls work with ever smaller parameter widths in its options, from widest down to narrowest,
  * for as long as it fails with loom_error_overflow. Does not jump.
  */
-void *call_at_widest(loom_ctx *ctx, struct options options, int widest, int narrowest,
-                     ctx_work *work, const void *args);
+void *call_at_widest(loom_ctx *ctx, const struct hold *subject, struct options options, int widest,
+                     int narrowest, ctx_work *work, const void *args);
 
 #endif

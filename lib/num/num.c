@@ -27,14 +27,16 @@ static void release_table(void *object)
 
 static struct big_table *table_of(loom_ctx *ctx)
 {
-    if (!ctx->bigs) {
+    void **part = &ctx->current->parts[PART_BIGS];
+    if (!*part) {
+        const struct big_table *inherited = store_find_part(ctx->current, PART_BIGS);
         struct big_table *bigs = STORE(ctx, struct big_table, 1);
-        table_init(ctx, &bigs->table, 64);
+        table_inherit(ctx, &bigs->table, 64, inherited ? &inherited->table : NULL);
         mpz_init(bigs->result);
-        ctx_store_own(ctx, bigs, release_table);
-        ctx->bigs = bigs;
+        ctx_store_defer(ctx, bigs, release_table);
+        *part = bigs;
     }
-    return ctx->bigs;
+    return *part;
 }
 
 /* Lets GMP read a num in place. */
@@ -80,6 +82,12 @@ num num_from_mpz(loom_ctx *ctx, mpz_srcptr value)
         table_add(ctx, table, hash, big);
     }
     return mpz_sgn(value) * (BIG_TAG + (num)(uintptr_t)big);
+}
+
+num num_import(loom_ctx *ctx, num a)
+{
+    struct view source;
+    return num_is_small(a) ? a : num_from_mpz(ctx, view(&source, a));
 }
 
 num big_from_int(loom_ctx *ctx, int64_t value)

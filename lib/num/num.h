@@ -27,6 +27,8 @@ int big_compare(num a, num b);
 num big_from_int(loom_ctx *ctx, int64_t value);
 
 num num_from_mpz(loom_ctx *ctx, mpz_srcptr value);
+/* The same number, given one of another store. */
+num num_import(loom_ctx *ctx, num a);
 /* digits: length decimal digits, without a sign or a terminator. */
 num num_from_digits(loom_ctx *ctx, const char *digits, size_t length);
 void num_to_mpz(mpz_ptr result, num a);

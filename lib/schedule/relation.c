@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "base/table.h"
+#include "set/pool.h"
 
 /* The interned tuples and parameters. */
 struct registry {
@@ -19,13 +19,16 @@ struct param {
 
 static struct registry *registry(loom_ctx *ctx)
 {
-    if (LIKELY(ctx->registry))
-        return ctx->registry;
+    void **part = &ctx->current->parts[PART_REGISTRY];
+    if (LIKELY(*part))
+        return *part;
+    const struct registry *parent = store_find_part(ctx->current, PART_REGISTRY);
     struct registry *fresh = STORE(ctx, struct registry, 1);
-    *fresh = (struct registry){0};
-    table_init(ctx, &fresh->tuples, 64);
-    table_init(ctx, &fresh->params, 32);
-    return ctx->registry = fresh;
+    *fresh = parent ? *parent : (struct registry){0};
+    fresh->capacity = fresh->n_params; /* so that the parent's array is not written to */
+    table_inherit(ctx, &fresh->tuples, 32, parent ? &parent->tuples : NULL);
+    table_inherit(ctx, &fresh->params, 16, parent ? &parent->params : NULL);
+    return *part = fresh;
 }
 
 static const struct tuple *tuple_intern(loom_ctx *ctx, struct tuple key)
@@ -90,9 +93,17 @@ const struct var *param_var(loom_ctx *ctx, loom_id *id)
     return param->var;
 }
 
+loom_id *param_id_in(const struct store *store, const struct var *var)
+{
+    const struct registry *known = store_find_part(store, PART_REGISTRY);
+    return known->param_ids[var->level - LEVEL_PARAM];
+}
+
 loom_id *param_id(loom_ctx *ctx, const struct var *var)
 {
-    return ctx->registry->param_ids[var->level - LEVEL_PARAM];
+    if (var->level - LEVEL_PARAM >= param_count(ctx))
+        pool_fail_foreign(ctx);
+    return param_id_in(ctx->current, var);
 }
 
 const char *param_name(loom_ctx *ctx, const struct var *var)
@@ -103,15 +114,18 @@ const char *param_name(loom_ctx *ctx, const struct var *var)
 
 size_t param_count(loom_ctx *ctx)
 {
-    return ctx->registry ? ctx->registry->n_params : 0;
+    const struct registry *known = store_find_part(ctx->current, PART_REGISTRY);
+    return known ? known->n_params : 0;
 }
 
 bool *params_flags(loom_ctx *ctx, struct params params)
 {
     bool *flags = SCRATCH(ctx, bool, param_count(ctx));
     memset(flags, 0, param_count(ctx) * sizeof *flags);
-    for (size_t i = 0; i < params.n; i++)
+    for (size_t i = 0; i < params.n; i++) {
+        pool_check(ctx, pool_of(ctx), params.vars[i]);
         flags[params.vars[i]->level - LEVEL_PARAM] = true;
+    }
     return flags;
 }
 

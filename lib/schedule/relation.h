@@ -34,6 +34,8 @@ const char *tuple_name(const struct tuple *tuple);
 /* Parameters get their levels in order of first use. The store keeps a reference to the id. */
 const struct var *param_var(loom_ctx *ctx, loom_id *id);
 loom_id *param_id(loom_ctx *ctx, const struct var *var);
+/* For a parameter of another store. */
+loom_id *param_id_in(const struct store *store, const struct var *var);
 /* For messages; "" if it has none. */
 const char *param_name(loom_ctx *ctx, const struct var *var);
 /* The parameters so far are at levels LEVEL_PARAM + k, for k below this. */

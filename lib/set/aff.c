@@ -13,7 +13,7 @@ static struct var *new_var(loom_ctx *ctx, uint32_t level)
                                    sizeof *pool->columns);
     struct var *var = STORE(ctx, struct var, 1);
     *var = (struct var){.order = (uint64_t)level << 32, .level = level, .index = pool->n_vars};
-    pool->columns[pool->n_vars++].stamp = 0;
+    pool->columns[pool->n_vars++] = (struct column){.var = var};
     return var;
 }
 
@@ -114,6 +114,8 @@ const struct form *form_intern(loom_ctx *ctx, const struct term *terms, size_t n
             return sign > 0 ? form : form->negated;
     }
 
+    for (size_t i = 0; i < n; i++)
+        pool_check(ctx, pool, terms[i].var);
     ctx_spend(ctx, 1);
     form = new_form(ctx, terms, n, sign);
     struct form *negated = new_form(ctx, terms, n, -sign);

@@ -32,8 +32,8 @@ static struct answers *answers_of(loom_ctx *ctx)
     if (!pool->answers) {
         struct answers *answers = STORE(ctx, struct answers, 1);
         *answers = (struct answers){.ctx = ctx};
-        table_init(ctx, &answers->table, 64);
-        ctx_store_own(ctx, answers, release);
+        table_init_cache(ctx, &answers->table, 64);
+        ctx_store_defer(ctx, answers, release);
         pool->answers = answers;
     }
     return pool->answers;

@@ -159,10 +159,14 @@ static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n
         if (conj->n == n && memcmp(conj->cons, cons, n * sizeof *cons) == 0)
             return conj;
 
+    if (cons[n - 1].aff.form->n > 0)
+        pool_check(ctx, pool, form_top(cons[n - 1].aff.form).var);
     ctx_spend(ctx, 1 + n / 8);
-    conj = arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof *cons + sizeof *conj->notes);
+    conj =
+        arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof *cons + sizeof(struct conj_notes));
     *conj = (struct conj){.level = cons[n - 1].aff.form->level, .n = (uint32_t)n};
-    conj->notes = memset(conj->cons + n, 0, sizeof *conj->notes);
+    conj->shared_notes = (void *)(conj->cons + n);
+    *conj->shared_notes = (struct conj_notes){.serial = ctx->serial};
     for (size_t i = 0; i < n; i++) {
         conj->cons[i] = cons[i];
         conj->support |= cons[i].aff.form->support;

@@ -48,9 +48,9 @@ uint64_t cons_hash(const struct con *cons, size_t n);
 struct conj {
     uint64_t support, floored; /* as in struct form */
     uint32_t level, n;
-    bool is_false;    /* plainly empty; its one constraint is -1 >= 0 */
-    bool has_lattice; /* some constraint is an equality or a congruence */
-    struct conj_notes *notes;
+    bool is_false;                   /* plainly empty; its one constraint is -1 >= 0 */
+    bool has_lattice;                /* some constraint is an equality or a congruence */
+    struct conj_notes *shared_notes; /* only for conj_notes in set/pool.h */
     struct con cons[];
 };
 

@@ -8,16 +8,17 @@ const struct conj *lattice_of(loom_ctx *ctx, const struct conj *conj)
 {
     if (!conj->has_lattice)
         return conj_universe(ctx);
-    if (!conj->notes->lattice) {
+    struct conj_notes *notes = conj_notes(ctx, conj);
+    if (!notes->lattice) {
         const struct arena_mark mark = arena_mark(&ctx->scratch);
         con_list cons = {0};
         for (size_t i = 0; i < conj->n; i++)
             if (conj->cons[i].modulus != CON_GE)
                 LIST_PUSH(ctx, cons, conj->cons[i]);
-        conj->notes->lattice = conj_from_normal(ctx, cons.at, cons.n);
+        notes->lattice = conj_from_normal(ctx, cons.at, cons.n);
         arena_release(&ctx->scratch, mark);
     }
-    return conj->notes->lattice;
+    return notes->lattice;
 }
 
 /* The strongest equality or congruence that can cancel term, as its innermost one. */

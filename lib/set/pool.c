@@ -10,19 +10,13 @@ struct memo {
 static struct conj *plain_conj(loom_ctx *ctx, uint32_t n)
 {
     struct conj *conj = arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof(struct con));
-    *conj = (struct conj){.n = n, .notes = STORE(ctx, struct conj_notes, 1)};
-    *conj->notes = (struct conj_notes){.simplified = conj};
+    *conj = (struct conj){.n = n, .shared_notes = STORE(ctx, struct conj_notes, 1)};
+    *conj->shared_notes = (struct conj_notes){.serial = ctx->serial};
     return conj;
 }
 
-struct pool *pool_create(loom_ctx *ctx)
+static void make_constants(loom_ctx *ctx, struct pool *pool)
 {
-    struct pool *pool = memset(STORE(ctx, struct pool, 1), 0, sizeof *pool);
-    table_init(ctx, &pool->floors, 16);
-    table_init(ctx, &pool->forms, 128);
-    table_init(ctx, &pool->conjs, 128);
-    table_init(ctx, &pool->memo, 128);
-
     struct form *zero = STORE(ctx, struct form, 1);
     *zero = (struct form){.negated = zero};
     pool->zero = zero;
@@ -31,7 +25,47 @@ struct pool *pool_create(loom_ctx *ctx)
     contradiction->is_false = true;
     contradiction->cons[0] = con_ge((struct aff){zero, -1});
     pool->contradiction = contradiction;
-    return ctx->pool = pool;
+}
+
+/* Takes over all but the tables and the remembered results, and shares nothing that may change. */
+static void inherit(loom_ctx *ctx, struct pool *pool, const struct pool *parent)
+{
+    *pool = *parent;
+    pool->answers = NULL;
+    for (size_t kind = 0; kind < sizeof pool->plain / sizeof *pool->plain; kind++)
+        pool->plain[kind].capacity = pool->plain[kind].n;
+    pool->column_capacity = parent->n_vars ? parent->n_vars + 8 : 0;
+    pool->columns = STORE(ctx, struct column, pool->column_capacity);
+    if (parent->n_vars)
+        memcpy(pool->columns, parent->columns, parent->n_vars * sizeof *pool->columns);
+}
+
+struct pool *pool_create(loom_ctx *ctx)
+{
+    const struct pool *parent = store_find_part(ctx->current, PART_POOL);
+    struct pool *pool = memset(STORE(ctx, struct pool, 1), 0, sizeof *pool);
+    if (parent)
+        inherit(ctx, pool, parent);
+    else
+        make_constants(ctx, pool);
+    table_inherit(ctx, &pool->floors, 16, parent ? &parent->floors : NULL);
+    table_inherit(ctx, &pool->forms, 128, parent ? &parent->forms : NULL);
+    table_inherit(ctx, &pool->conjs, 128, parent ? &parent->conjs : NULL);
+    table_init_cache(ctx, &pool->memo, 128);
+    return ctx->current->parts[PART_POOL] = ctx->pool = pool;
+}
+
+void pool_fail_foreign(loom_ctx *ctx)
+{
+    ctx_fail(ctx, loom_error_internal,
+             "a call has used a handle that is not its subject without importing it");
+}
+
+void conj_notes_reset(loom_ctx *ctx, const struct conj *conj)
+{
+    if (conj->level > 0)
+        pool_check(ctx, pool_of(ctx), form_top(conj->cons[conj->n - 1].aff.form).var);
+    *conj->shared_notes = (struct conj_notes){.serial = ctx->serial};
 }
 
 static uint64_t hash_key(struct memo_key key)

@@ -1,4 +1,4 @@
-/* The interned variables, forms and conjunctions of a context, and remembered results. */
+/* The interned variables, forms and conjunctions of a store, and remembered results. */
 #ifndef LOOM_SET_POOL_H
 #define LOOM_SET_POOL_H
 
@@ -24,14 +24,19 @@ struct pool {
 };
 
 struct column {
+    const struct var *var;
     uint64_t stamp;
     size_t position;
 };
 
-/* What has been found out about a conjunction. */
+/*
+ * What has been found out about a conjunction. All the stores that continue its own write here, so
+ * each forgets what another has left.
+ */
 struct conj_notes {
     const struct conj *simplified, *lattice;
     const struct set *as_set;
+    uint64_t serial; /* of the store that the rest belongs to */
     uint8_t verdict; /* an enum verdict */
 };
 
@@ -40,6 +45,24 @@ struct pool *pool_create(loom_ctx *ctx);
 static inline struct pool *pool_of(loom_ctx *ctx)
 {
     return LIKELY(ctx->pool) ? ctx->pool : pool_create(ctx);
+}
+
+_Noreturn void pool_fail_foreign(loom_ctx *ctx);
+
+/* Fails if var is of a store that the current one does not continue. */
+static inline void pool_check(loom_ctx *ctx, const struct pool *pool, const struct var *var)
+{
+    if (!LIKELY(var->index < pool->n_vars && pool->columns[var->index].var == var))
+        pool_fail_foreign(ctx);
+}
+
+void conj_notes_reset(loom_ctx *ctx, const struct conj *conj);
+
+static inline struct conj_notes *conj_notes(loom_ctx *ctx, const struct conj *conj)
+{
+    if (!LIKELY(conj->shared_notes->serial == ctx->serial))
+        conj_notes_reset(ctx, conj);
+    return conj->shared_notes;
 }
 
 enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS };

@@ -24,7 +24,7 @@ static void assign_columns(loom_ctx *ctx, const struct form *form, var_list *var
         if (var->divisor != 0)
             assign_columns(ctx, var->numerator.form, vars);
         LIST_PUSH(ctx, *vars, var);
-        pool->columns[var->index] = (struct column){pool->stamp, vars->n};
+        pool->columns[var->index] = (struct column){var, pool->stamp, vars->n};
     }
 }
 
@@ -238,11 +238,12 @@ static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
 
 bool conj_is_empty(loom_ctx *ctx, const struct conj *conj)
 {
-    if (conj->notes->verdict == VERDICT_UNKNOWN || !(ctx->shortcuts & SHORTCUT_MEMO)) {
+    struct conj_notes *notes = conj_notes(ctx, conj);
+    if (notes->verdict == VERDICT_UNKNOWN || !(ctx->shortcuts & SHORTCUT_MEMO)) {
         const bool is_empty = refute(ctx, NULL, 0, conj->cons, conj->n, EFFORT_COMPLETE);
-        conj->notes->verdict = is_empty ? VERDICT_INFEASIBLE : VERDICT_FEASIBLE;
+        notes->verdict = is_empty ? VERDICT_INFEASIBLE : VERDICT_FEASIBLE;
     }
-    return conj->notes->verdict == VERDICT_INFEASIBLE;
+    return notes->verdict == VERDICT_INFEASIBLE;
 }
 
 bool conj_excludes(loom_ctx *ctx, const struct conj *context, const struct conj *conj)

@@ -30,13 +30,14 @@ static bool has_part(const struct set *set, const struct conj *conj)
 
 const struct set *set_from_conj(loom_ctx *ctx, const struct conj *conj)
 {
-    if (!conj->notes->as_set) {
+    struct conj_notes *notes = conj_notes(ctx, conj);
+    if (!notes->as_set) {
         struct set *set = allocate(ctx, 1);
         if (!conj->is_false)
             set->parts[set->n++] = conj;
-        conj->notes->as_set = set;
+        notes->as_set = set;
     }
-    return conj->notes->as_set;
+    return notes->as_set;
 }
 
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n)

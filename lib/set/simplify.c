@@ -145,8 +145,9 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     if (conj->n == 0 || conj->is_false)
         return conj;
     const bool is_alone = context->n == 0 && (ctx->shortcuts & SHORTCUT_MEMO);
-    if (is_alone && conj->notes->simplified)
-        return conj->notes->simplified;
+    struct conj_notes *notes = conj_notes(ctx, conj);
+    if (is_alone && notes->simplified)
+        return notes->simplified;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj *result = conj;
     const struct conj *before = NULL;
@@ -156,7 +157,7 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     }
     arena_release(&ctx->scratch, mark);
     if (is_alone)
-        conj->notes->simplified = result->notes->simplified = result;
+        notes->simplified = conj_notes(ctx, result)->simplified = result;
     return result;
 }
 

@@ -21,10 +21,11 @@ static void run_writer(loom_ctx *ctx, void *data)
     writing->write(&writing->writer, writing->object);
 }
 
-char *write_to_text(loom_ctx *ctx, text_writer *write, const void *object)
+char *write_to_text(loom_ctx *ctx, const struct hold *subject, text_writer *write,
+                    const void *object)
 {
     struct writing writing = {{.ctx = ctx, .out = loom_printer_to_str(ctx)}, write, object};
-    if (writing.writer.out && ctx_try(ctx, run_writer, &writing))
+    if (writing.writer.out && ctx_try_on(ctx, subject, run_writer, &writing))
         return printer_into_text(writing.writer.out);
     loom_printer_free(writing.writer.out);
     return NULL;

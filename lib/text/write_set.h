@@ -24,7 +24,8 @@ struct writer {
 typedef void text_writer(struct writer *writer, const void *object);
 
 /* Opens a boundary of its own. Returns text for free(), or NULL on failure. */
-char *write_to_text(loom_ctx *ctx, text_writer *write, const void *object);
+char *write_to_text(loom_ctx *ctx, const struct hold *subject, text_writer *write,
+                    const void *object);
 
 /* Of a struct relation and of a struct mapping. */
 text_writer write_relation, write_mapping;

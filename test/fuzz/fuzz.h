@@ -48,7 +48,7 @@ static inline void fuzz_judge(loom_ctx *ctx, bool has_result)
 
 static inline int fuzz_end(loom_ctx *ctx)
 {
-    require(ctx, ctx->handles == 0, "every handle is closed");
+    require(ctx, !ctx->newest, "every handle is closed");
     loom_ctx_free(ctx);
     return 0;
 }

@@ -56,8 +56,6 @@ static bool try_with(const struct shortage *shortage, uint64_t amount, int work,
 {
     loom_ctx *ctx = loom_ctx_alloc();
     ctx->chunk_bytes = 0;
-    /* This keeps whatever the failed call leaves in the store for the next one to meet. */
-    loom_schedule *anchor = loom_schedule_leaf(ctx);
     shortage->impose(ctx, amount);
     char *text = workload_run(ctx, work);
     const bool is_enough = text != NULL;
@@ -71,7 +69,6 @@ static bool try_with(const struct shortage *shortage, uint64_t amount, int work,
     }
     ck_assert_int_eq(loom_ctx_last_error(ctx), loom_error_none);
     free(text);
-    loom_schedule_free(anchor);
     ck_assert_uint_eq(ctx->bytes, ctx->ids ? idle_bytes() : 0);
     finish_ctx(ctx);
     return is_enough;

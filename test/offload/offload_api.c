@@ -87,7 +87,7 @@ TEST(refuses_what_is_not_in_the_plan)
     assert_error(ctx, loom_error_invalid, "there is no array -1");
     ck_assert_ptr_null(loom_data_plan_to_json(loom_data_plan_append(plan, plan_of(ctx, "?"))));
     ck_assert_int_eq(loom_data_plan_size(NULL), -1);
-    ck_assert_uint_eq(ctx->handles, 0);
+    ck_assert_ptr_null(ctx->newest);
     loom_ctx_free(ctx);
 }
 
@@ -115,7 +115,7 @@ TEST_RANGE(survives_each_failed_allocation, 0, 4)
         is_reached = ctx->failing_allocation == 0;
         ck_assert_int_eq(loom_ctx_last_error(ctx), text ? loom_error_none : loom_error_alloc);
         ck_assert(text || is_reached);
-        ck_assert_uint_eq(ctx->handles, 0);
+        ck_assert_ptr_null(ctx->newest);
         free(text);
         loom_ctx_free(ctx);
     }

@@ -81,7 +81,7 @@ TEST(answers_what_may_be_used)
     ck_assert_int_eq(loom_spirv_target_allows_version(usual, 14), loom_bool_false);
     ck_assert_ptr_null(loom_spirv_target_set_allowed(other, loom_spirv_instruction_set, ""));
     loom_spirv_target_free(usual);
-    ck_assert_uint_eq(ctx->handles, 0);
+    ck_assert_ptr_null(ctx->newest);
     loom_ctx_free(ctx);
 }
 
@@ -189,7 +189,7 @@ TEST(survives_failed_allocations)
         free(source);
         free(json);
         loom_spirv_program_free(program);
-        ck_assert_uint_eq(ctx->handles, 0);
+        ck_assert_ptr_null(ctx->newest);
         loom_ctx_free(ctx);
     }
 }

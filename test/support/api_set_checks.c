@@ -52,6 +52,11 @@ void assert_tree_is(loom_schedule *tree, const char *expected)
     loom_ctx *ctx = loom_schedule_get_ctx(tree);
     loom_schedule *other = loom_schedule_read_from_str(ctx, expected);
     ck_assert_msg(other, "%s", loom_ctx_last_error_msg(ctx));
+    /* Constraints are printed in an order that only the trees of one store are sure to share. */
+    loom_schedule *pair = loom_schedule_set(ctx, (loom_schedule *[]){tree, other}, 2);
+    tree = loom_schedule_get_child(pair, 0);
+    other = loom_schedule_get_child(pair, 1);
+    loom_schedule_free(pair);
     char *text = loom_schedule_to_str(tree);
     char *other_text = loom_schedule_to_str(other);
     ck_assert_str_eq(text, other_text);
@@ -77,7 +82,7 @@ void assert_error(loom_ctx *ctx, enum loom_error error, const char *part)
 
 void finish_ctx(loom_ctx *ctx)
 {
-    ck_assert_uint_eq(ctx->handles, 0);
+    ck_assert_ptr_null(ctx->newest);
     loom_ctx_free(ctx);
 }
 

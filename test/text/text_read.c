@@ -249,7 +249,9 @@ TEST_RANGE(a_tree_reads_the_same_however_it_is_saved, 0, COUNT(saved_trees))
     loom_ctx *ctx = loom_ctx_alloc();
     loom_schedule *tree = loom_schedule_read_from_str(ctx, saved_trees[_i]);
     ck_assert_msg(tree, "%s", loom_ctx_last_error_msg(ctx));
-    ck_assert_str_eq(param_name(ctx, var_at(ctx, LEVEL_PARAM)), "n");
+    const struct var *first = tree->root->relation->params[0];
+    ck_assert_uint_eq(first->level, LEVEL_PARAM);
+    ck_assert_str_eq(param_id_in(tree->hold.store, first)->name, "n");
     assert_tree_is(tree, clean_tree);
     finish_ctx(ctx);
 }

@@ -109,6 +109,7 @@ static void *make_program(loom_ctx *ctx, const void *request)
 {
     loom_spirv_program *program = store_copy(ctx, request, sizeof *program);
     program->parameter_width = ctx->options.parameter_width;
+    ctx_store_keep(ctx, &program->target->hold);
     check_arrays(ctx, program->kernel);
     program->nest = kept_in_store(ctx, nest_generate(ctx, program->kernel, ANALYSIS_PARALLEL));
     program->plan = data_plan_make(ctx, program->kernel);
@@ -130,7 +131,7 @@ static void *make_program(loom_ctx *ctx, const void *request)
     program->module = module_finish(&s.emitter.module);
     const char *text = ctx_defer(ctx, host_statements(program), free);
     program->host_code = store_copy(ctx, text, strlen(text) + 1);
-    ctx_handle_opened(ctx);
+    ctx_handle_opened(ctx, &program->hold);
     return program;
 }
 
@@ -144,7 +145,7 @@ bool program_limits(const loom_spirv_program *program, const struct argument *ar
 loom_spirv_program *program_make(const loom_kernel *kernel, const loom_spirv_target *target)
 {
     const bool has_int64 = target_allows(target, loom_spirv_capability, "Int64");
-    return call_at_widest(kernel->ctx, kernel->ctx->options,
+    return call_at_widest(kernel->ctx, &kernel->hold, kernel->ctx->options,
                           has_int64 ? signature_width(&kernel->signature) : NARROW_BITS, 0,
                           make_program,
                           &(const loom_spirv_program){.kernel = kernel, .target = target});

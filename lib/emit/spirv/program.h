@@ -37,6 +37,7 @@ struct loom_spirv_program {
     const struct entry_point *const *entry_points;
     struct words module;
     const char *host_code; /* the statements of the C function */
+    struct hold hold;
 };
 
 static inline const struct entry_point *dispatched_entry_point(const loom_ast_node *user)

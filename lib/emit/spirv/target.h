@@ -13,6 +13,7 @@ struct loom_spirv_target {
     bool is_kernel, is_physical, is_embedded;
     int pointer_bits, version, api_version;
     const char *capabilities, *extensions; /* lists of names */
+    struct hold hold;
 };
 
 /* In the store. */
