@@ -77,6 +77,9 @@ static struct mapped_array map_array(loom_ctx *ctx, struct data_region *region,
 
 struct data_region data_region_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_openacc)
 {
+    if (kernel->n_locals)
+        ctx_fail(ctx, loom_error_invalid, "this target has no place for the local '%.40s'",
+                 kernel->locals[0]->id->name);
     const struct data_plan plan = data_plan_make(ctx, kernel);
     struct data_region region = {.is_openacc = is_openacc};
     for (size_t i = 0; i < plan.n; i++)

@@ -159,8 +159,10 @@ static struct value emit_shader_power(struct emitter *e, struct value x, struct 
 static struct value emit_call(struct emitter *e, const struct typed *expr)
 {
     const struct instruction *found = instructions;
-    while (strncmp(found->name, expr->text, strlen(found->name)) != 0)
-        found++;
+    while (strncmp(found->name, expr->text, strlen(found->name)) != 0 ||
+           strlen(expr->text) != strlen(found->name) + (expr->type == TYPE_FLOAT))
+        if (++found == instructions + sizeof instructions / sizeof *instructions)
+            emitter_refuse(e, loom_error_invalid, "calls a function that SPIR-V lacks");
     if (!e->target->is_kernel && expr->type == TYPE_DOUBLE && !found->shader_takes_doubles) {
         char text[96];
         snprintf(text, sizeof text, "needs a double %s, but GLSL.std.450 has only %sf", found->name,
@@ -198,6 +200,8 @@ static struct value emit_scalar(struct emitter *e, const struct argument *scalar
 
 static struct value emit_typed(struct emitter *e, const struct typed *expr)
 {
+    if (expr->op == OP_COMPLEMENT || (expr->op >= OP_SHIFT_LEFT && expr->op <= OP_BIT_OR))
+        emitter_refuse(e, loom_error_invalid, "has a bit operator, which this target lacks");
     switch (expr->op) {
     case OP_CONSTANT:
     case OP_COORDINATE:
@@ -223,8 +227,16 @@ static struct value emit_typed(struct emitter *e, const struct typed *expr)
 void emit_body(struct emitter *e, const loom_ast_node *user)
 {
     const struct statement *statement = nest_statement(user);
+    for (size_t i = 0; i < statement->n_operands; i++) {
+        const struct operand *operand = &statement->operands[i];
+        if (operand->is_opaque || (operand->array && operand->array->origin == ORIGIN_LOCAL))
+            emitter_refuse(e, loom_error_invalid,
+                           "has a local or a computed subscript, which this target lacks");
+    }
     for (size_t i = 0; i < statement->n_assignments; i++) {
         const struct assignment *assignment = &statement->assignments[i];
+        if (assignment->condition || (assignment->is_compound && !opcode(assignment->op, TYPE_INT)))
+            emitter_refuse(e, loom_error_invalid, "has an assignment that this target lacks");
         const enum scalar_type type = assignment->target->type;
         const spirv_id address = emit_address(e, assignment->target);
         struct value value = emit_typed(e, assignment->value);

@@ -20,6 +20,8 @@ void emitter_refuse(const struct emitter *e, enum loom_error error, const char *
 
 spirv_id emit_type(struct emitter *e, enum scalar_type type)
 {
+    if (type_is_integer(type) && type != TYPE_INT && type != TYPE_LONG)
+        emitter_refuse(e, loom_error_invalid, "needs an integer type other than int and long");
     if (type == TYPE_LONG && !target_allows(e->target, loom_spirv_capability, "Int64"))
         emitter_refuse(e, loom_error_invalid,
                        "needs 64-bit integers, but the target lacks the capability Int64");
