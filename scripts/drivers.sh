@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs the drivers on which the tests run SPIR-V without a GPU, if they are missing.
+# Installs islpy, and the drivers on which the tests run SPIR-V without a GPU, if they are missing.
 # They are conda-forge's: Debian's lavapipe cuts long loops short, and its PoCL takes no SPIR-V.
+# islpy brings isl 0.27, for the tests of the notation and of the drop-in.
 set -eu
 folder=${POLYLOOM_DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/polyloom/drivers}
 
 # Each has an environment of its own, since their dependencies conflict.
-for package in mesa-lavapipe pocl-cpu; do
+for package in mesa-lavapipe pocl-cpu islpy; do
     [ ! -e "$folder/$package/installed" ] || continue
     if ! command -v micromamba >/dev/null; then
         echo "$0: micromamba is missing, so the tests that need $package will be skipped" >&2

@@ -1,6 +1,7 @@
 #include "text/formula.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/limits.h"
 #include "set/project.h"
@@ -39,6 +40,32 @@ const struct value *parser_lookup(const struct parser *parser)
             (length == 1 || memcmp(b->name, name, length - 1) == 0))
             return &b->value;
     return NULL;
+}
+
+bool parser_at_nan(const struct parser *parser)
+{
+    return lexer_length(&parser->lexer) == 3 && strncasecmp(parser->lexer.at, "nan", 3) == 0 &&
+           !parser_lookup(parser);
+}
+
+enum surprise { SURPRISE_NAN, SURPRISE_STRICT, SURPRISE_LEXICOGRAPHIC, SURPRISE_EXTREMUM };
+
+static void warn(struct parser *parser, const char *at, enum surprise surprise)
+{
+    static const char causes[][160] = {
+        [SURPRISE_NAN] = "NaN is an undefined value, not a name, so no point has it",
+        [SURPRISE_STRICT] = "as in isl, a < b means a <= b - 1 even for fractions, and so do > and "
+                            "!=; multiply by the denominator, or use floor() or ceil()",
+        [SURPRISE_LEXICOGRAPHIC] = "as in isl, a lexicographic comparison holds only where its "
+                                   "fractions are integers; use floor() or ceil()",
+        [SURPRISE_EXTREMUM] = "min and max of fractions are exact here, but isl 0.27 leaves them "
+                              "undefined at some points; use floor() or ceil()"};
+    if (!wants_warnings(parser->lexer.ctx) || (parser->warned & (1U << surprise)))
+        return;
+    parser->warned |= 1U << surprise;
+    struct lexer there = parser->lexer;
+    there.at = at;
+    place_warn(there.ctx, lexer_place(&there), "%s", causes[surprise]);
 }
 
 static struct value *as_value(const struct parser *parser, struct operand *operand)
@@ -159,12 +186,15 @@ static void parse_call(struct parser *parser, struct value *result)
 {
     struct lexer *lexer = &parser->lexer;
     const int function = lexer->token;
+    const char *at = lexer->at;
     lexer_advance(lexer);
     lexer_expect(lexer, '(', "'('");
     *result = parse_value(parser);
     if (function == TOKEN_MIN || function == TOKEN_MAX) {
         while (lexer_accept(lexer, ',')) {
             const struct value other = parse_value(parser);
+            if (value_has_fraction(lexer->ctx, result) || value_has_fraction(lexer->ctx, &other))
+                warn(parser, at, SURPRISE_EXTREMUM);
             value_extremum(lexer, result, function == TOKEN_MIN ? VALUE_MIN : VALUE_MAX, &other);
         }
         lexer_expect(lexer, ')', "',' or ')'");
@@ -190,6 +220,7 @@ static void parse_parentheses(struct parser *parser, struct operand *result)
     struct lexer *lexer = &parser->lexer;
     const char *at = lexer->at;
     lexer_advance(lexer);
+    parser->opened = lexer->at;
     parse_ternary(parser, true, result);
     if (!result->is_condition && lexer_accept(lexer, ':')) {
         struct operand first;
@@ -205,7 +236,11 @@ static void parse_primary(struct parser *parser, struct operand *result)
     struct lexer *lexer = &parser->lexer;
     result->is_condition = false;
     result->at = lexer->at;
-    if (lexer->token == TOKEN_NAME) {
+    if (parser_at_nan(parser)) {
+        warn(parser, lexer->at, SURPRISE_NAN);
+        result->value = value_undefined();
+        lexer_advance(lexer);
+    } else if (lexer->token == TOKEN_NAME) {
         const struct value *value = parser_lookup(parser);
         if (!value)
             lexer_fail(
@@ -216,7 +251,7 @@ static void parse_primary(struct parser *parser, struct operand *result)
         lexer_advance(lexer);
     } else if (lexer->token == TOKEN_NUMBER) {
         result->value = parse_number(lexer);
-    } else if (lexer->token == '-' && lexer->next < lexer->end && is_digit(*lexer->next)) {
+    } else if (lexer->token == '-' && lexer_peek(lexer) == TOKEN_NUMBER) {
         lexer_advance(lexer);
         result->value = parse_number(lexer);
         result->value.linear.constant = -result->value.linear.constant;
@@ -262,58 +297,126 @@ static void parse_division(struct parser *parser, struct value *value)
         value_floor(lexer, value);
 }
 
-/*
- * As in isl, a sign or a leading constant applies to all that follows up to and including one
- * division: "2i mod 3" is 2 * (i mod 3). That rest is the inner factor.
- */
-static void parse_factor(struct parser *parser, bool inner, struct operand *result)
+static const char *parse_factor(struct parser *parser, bool inner, struct operand *result);
+
+static bool is_division(int token)
 {
-    struct lexer *lexer = &parser->lexer;
-    const int sign = lexer->token;
-    if (sign == '+' || (sign == '-' && !(lexer->next < lexer->end && is_digit(*lexer->next)))) {
-        parser_enter(parser);
-        lexer_advance(lexer);
-        parse_factor(parser, inner, result);
-        value_scale(lexer, as_value(parser, result), sign == '-' ? -1 : 1, 1);
-        parser_leave(parser);
-        return;
-    }
-    parse_primary(parser, result);
-    while (!result->is_condition) {
-        const int token = lexer->token;
-        const char *at = lexer->at;
-        if (token == '/' || token == TOKEN_FLOOR_DIVIDE || token == TOKEN_MOD) {
-            parse_division(parser, &result->value);
-            if (inner)
-                return;
-            continue;
-        }
-        const bool is_constant = value_is_constant(&result->value);
-        const bool adjoins = token >= TOKEN_NAME || token == '(' || token == '[';
-        if (!(is_constant && adjoins) && !lexer_accept(lexer, '*'))
-            return;
-        struct operand factor;
-        parser_enter(parser);
-        if (is_constant)
-            parse_factor(parser, true, &factor);
-        else
-            parse_primary(parser, &factor);
-        parser_leave(parser);
-        multiply(parser, result, &factor, at);
-    }
+    return token == '/' || token == TOKEN_FLOOR_DIVIDE || token == TOKEN_MOD;
 }
 
-static void parse_sum(struct parser *parser, struct operand *result)
+/* Whether token can follow a constant with no '*' in between. */
+static bool adjoins(int token)
+{
+    return token >= TOKEN_NAME || token == '(' || token == '[';
+}
+
+/* At a '*' after a constant that is no plain number: whether only numbers multiply it. */
+static bool at_plain_factors(const struct lexer *lexer, bool inner)
+{
+    struct lexer ahead = *lexer;
+    for (size_t n = 0; n < LIMIT_NESTING && (ahead.token == '*' || ahead.token == '^'); n++) {
+        lexer_advance(&ahead);
+        lexer_accept(&ahead, '-');
+        if (!lexer_accept(&ahead, TOKEN_NUMBER))
+            return false;
+    }
+    return inner ? !adjoins(ahead.token) : ahead.token == '/' || ahead.token == TOKEN_FLOOR_DIVIDE;
+}
+
+/* Multiplies result by what follows, if anything does. */
+static bool parse_product(struct parser *parser, bool inner, bool is_number, struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
-    parse_factor(parser, false, result);
+    const char *at = lexer->at;
+    const bool is_constant = value_is_constant(&result->value);
+    if (lexer->token != '*' && !(is_constant && adjoins(lexer->token)))
+        return false;
+    const bool leads =
+        is_constant && (is_number || lexer->token != '*' || !at_plain_factors(lexer, inner));
+    lexer_accept(lexer, '*');
+    struct operand factor;
+    parser_enter(parser);
+    if (leads)
+        parse_factor(parser, true, &factor);
+    else
+        parse_primary(parser, &factor);
+    parser_leave(parser);
+    multiply(parser, result, &factor, at);
+    return true;
+}
+
+/* What isl lets follow a value: one "mod" or "//", or else factors, "/" and "//" in this order. */
+static void parse_operations(struct parser *parser, bool inner, struct operand *result)
+{
+    const struct lexer *lexer = &parser->lexer;
+    if (lexer->token == TOKEN_MOD) {
+        parse_division(parser, &result->value);
+        return;
+    }
+    while (parse_product(parser, inner, false, result))
+        ;
+    if (lexer->token == '/')
+        parse_division(parser, &result->value);
+    if (lexer->token == TOKEN_FLOOR_DIVIDE)
+        parse_division(parser, &result->value);
+}
+
+/* Reads any signs, and returns their product. */
+static num parse_signs(struct lexer *lexer)
+{
+    num sign = 1;
+    for (; lexer->token == '+' || lexer->token == '-'; lexer_advance(lexer))
+        sign = lexer->token == '-' ? -sign : sign;
+    return sign;
+}
+
+/*
+ * As in isl, a sign or a leading constant applies to all that follows up to and including one
+ * division: "2i mod 3" is 2 * (i mod 3). That rest is the inner factor. Outside it, a sign before a
+ * number is part of the number. Returns the first operator that isl would not take, or NULL.
+ */
+static const char *parse_factor(struct parser *parser, bool inner, struct operand *result)
+{
+    struct lexer *lexer = &parser->lexer;
+    num sign = parse_signs(lexer);
+    const bool is_number = lexer->token == TOKEN_NUMBER;
+    parse_primary(parser, result);
+    if (is_number && !inner) {
+        result->value.linear.constant *= sign;
+        sign = 1;
+    }
+    if (is_number)
+        parse_product(parser, inner, true, result);
+    if (!result->is_condition)
+        parse_operations(parser, inner, result);
+    const char *surplus = lexer->at;
+    while (!inner && !result->is_condition) {
+        if (is_division(lexer->token))
+            parse_division(parser, &result->value);
+        else if (!parse_product(parser, false, false, result))
+            break;
+    }
+    if (sign < 0)
+        value_scale(lexer, as_value(parser, result), -1, 1);
+    return surplus == lexer->at ? NULL : surplus;
+}
+
+/* Returns the first operator that isl would not take, if it matters where its operand starts. */
+static const char *parse_sum(struct parser *parser, struct operand *result)
+{
+    struct lexer *lexer = &parser->lexer;
+    const bool is_negated = lexer->token == '-' && lexer_peek(lexer) != TOKEN_NUMBER;
+    const char *surplus = parse_factor(parser, false, result);
+    const bool is_harmless = surplus && !is_negated;
     while (lexer->token == '+' || lexer->token == '-') {
         const num sign = lexer->token == '+' ? 1 : -1;
         struct operand term;
         lexer_advance(lexer);
-        parse_factor(parser, false, &term);
+        const char *more = parse_factor(parser, false, &term);
+        surplus = surplus ? surplus : more;
         value_add(lexer, as_value(parser, result), sign, as_value(parser, &term));
     }
+    return is_harmless ? NULL : surplus;
 }
 
 static bool is_comparison(int token)
@@ -332,6 +435,50 @@ static value_list parse_list(struct parser *parser, bool lists, struct operand *
         LIST_PUSH(parser->lexer.ctx, list, *as_value(parser, &next));
     }
     return list;
+}
+
+/* Adds "left comparison right". To isl, a < b is a <= b - 1 before denominators are cleared. */
+static void compare(struct parser *parser, const char *at, struct condition *into,
+                    const struct value *left, int comparison, const struct value *right)
+{
+    const struct lexer *lexer = &parser->lexer;
+    loom_ctx *ctx = lexer->ctx;
+    const bool is_strict = comparison == '<' || comparison == '>' || comparison == TOKEN_NE;
+    if (!is_strict || !(value_has_fraction(ctx, left) || value_has_fraction(ctx, right))) {
+        condition_compare(lexer, into, left, comparison, right);
+        return;
+    }
+    warn(parser, at, SURPRISE_STRICT);
+    struct value excess = *left;
+    excess.linear.capacity = 0;
+    value_add(lexer, &excess, -1, right);
+    const struct set *holds = set_empty(ctx);
+    for (num sign = -1; sign <= 1; sign += 2) {
+        if (comparison == (sign < 0 ? '>' : '<'))
+            continue;
+        const struct value margin = value_constant(sign);
+        struct condition side = {0};
+        condition_compare(lexer, &side, &excess, sign < 0 ? TOKEN_LE : TOKEN_GE, &margin);
+        holds = set_union(ctx, holds, condition_to_set(ctx, &side));
+    }
+    condition_restrict(ctx, into, holds);
+}
+
+/* isl orders lists as points, so each value must be an integer. */
+static void need_integers(struct parser *parser, const char *at, struct condition *into,
+                          value_list list)
+{
+    const struct lexer *lexer = &parser->lexer;
+    for (size_t k = 0; k < list.n; k++) {
+        if (list.at[k].kind == VALUE_CASES && list.at[k].branches.n == 0)
+            lexer_fail(lexer, at, "a lexicographic comparison cannot have an undefined value");
+        if (!value_has_fraction(lexer->ctx, &list.at[k]))
+            continue;
+        warn(parser, at, SURPRISE_LEXICOGRAPHIC);
+        struct value whole = list.at[k];
+        value_floor(lexer, &whole);
+        condition_compare(lexer, into, &whole, '=', &list.at[k]);
+    }
 }
 
 static const struct set *lexicographic(const struct lexer *lexer, value_list left, int comparison,
@@ -359,9 +506,14 @@ static bool parse_chain(struct parser *parser, bool lists, struct condition *int
                         struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
-    parse_sum(parser, result);
+    const bool follows_parenthesis = lexer->at == parser->opened;
+    const char *surplus = parse_sum(parser, result);
     if (result->is_condition || !(is_comparison(lexer->token) || (lists && lexer->token == ',')))
         return false;
+    if (surplus && follows_parenthesis)
+        lexer_fail(lexer, surplus,
+                   "isl would apply this operator to the whole sum before it; put its left "
+                   "operand in parentheses");
     struct operand spare;
     struct operand *storage = &spare;
     value_list left = parse_list(parser, lists, result);
@@ -373,14 +525,17 @@ static bool parse_chain(struct parser *parser, bool lists, struct condition *int
         lexer_advance(lexer);
         parse_sum(parser, storage);
         const value_list right = parse_list(parser, lists, storage);
-        if (comparison < TOKEN_LEX_LT)
+        if (comparison < TOKEN_LEX_LT) {
             for (size_t i = 0; i < left.n * right.n; i++)
-                condition_compare(lexer, into, &left.at[i / right.n], comparison,
-                                  &right.at[i % right.n]);
-        else if (left.n == right.n)
+                compare(parser, at, into, &left.at[i / right.n], comparison,
+                        &right.at[i % right.n]);
+        } else if (left.n == right.n) {
+            need_integers(parser, at, into, left);
+            need_integers(parser, at, into, right);
             condition_restrict(lexer->ctx, into, lexicographic(lexer, left, comparison, right));
-        else
+        } else {
             lexer_fail(lexer, at, "a lexicographic comparison needs lists of the same length");
+        }
         left = right;
     }
     return true;

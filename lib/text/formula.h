@@ -22,7 +22,9 @@ struct parser {
     struct lexer lexer;
     const struct binding *scope;
     size_t n_coordinates, n_locals; /* in use; the coordinates are the first locals */
+    const char *opened;             /* the token after the latest '(' */
     unsigned nesting;
+    unsigned warned; /* a bit for each surprise that has had its warning */
 };
 
 struct operand {
@@ -38,6 +40,8 @@ struct operand {
 struct binding *parser_new_binding(struct parser *parser);
 /* What the current token, a name, stands for; NULL if nothing. */
 const struct value *parser_lookup(const struct parser *parser);
+/* Whether the current token is NaN, and nothing in scope has that name. */
+bool parser_at_nan(const struct parser *parser);
 /* Every recursion of the grammar lies between these two. */
 void parser_enter(struct parser *parser);
 

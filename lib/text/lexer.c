@@ -10,7 +10,7 @@ enum { CAUSE_BYTES = 256, SHOWN_TOKEN_BYTES = 40 };
 static const char *position_in_source(const struct lexer *lexer, const char *at)
 {
     if (!lexer->scalar.line)
-        return at;
+        return lexer->is_copy ? lexer->source->begin + (at - lexer->begin) : at;
     const char *end = lexer->source->end;
     const char *p = source_position(lexer->source, lexer->scalar);
     const char style = (char)(p < end ? *p : 0);
@@ -31,7 +31,9 @@ static const char *position_in_source(const struct lexer *lexer, const char *at)
 
 struct place lexer_place(const struct lexer *lexer)
 {
-    return lexer->scalar.line ? lexer->scalar : source_place(lexer->source, lexer->at);
+    if (lexer->scalar.line)
+        return lexer->scalar;
+    return source_place(lexer->source, position_in_source(lexer, lexer->at));
 }
 
 void lexer_fail(const struct lexer *lexer, const char *at, const char *format, ...)
@@ -184,15 +186,53 @@ void lexer_advance(struct lexer *lexer)
 struct lexer lexer_on_scalar(loom_ctx *ctx, const struct source *source, struct place scalar,
                              const char *text, size_t length)
 {
-    struct lexer lexer = {ctx, source, scalar, text, text + length, TOKEN_END, text, text};
+    struct lexer lexer = {ctx, source, scalar, text, text + length, false, TOKEN_END, text, text};
     lexer_advance(&lexer);
     return lexer;
 }
 
+/* The bytes from at on that must stay together: a comment, an operator with a slash, or one. */
+static size_t unbroken_length(const char *at, const char *end)
+{
+    size_t n = 1;
+    while (*at == '#' && at + n < end && !is_line_break(at[n]))
+        n++;
+    const bool is_pair =
+        at + 1 < end && (*at == '/' ? at[1] == '/' || at[1] == '\\' : *at == '\\' && at[1] == '/');
+    return n + is_pair;
+}
+
+/* What is taken out comes back as spaces at the next blank, so that later positions stay. */
+static const char *join_lines(loom_ctx *ctx, const struct source *source)
+{
+    const size_t length = (size_t)(source->end - source->begin);
+    if (!memchr(source->begin, '\\', length))
+        return source->begin;
+    source_warn_of_backslashes(ctx, source);
+    char *text = memset(SCRATCH(ctx, char, length), ' ', length);
+    char *out = text;
+    for (const char *at = source->begin; at < source->end;) {
+        const size_t join = join_length(at, source->end);
+        const size_t n = join ? 0 : unbroken_length(at, source->end);
+        if (is_blank(*at) || (out > text && is_blank(out[-1])))
+            out = text + (at - source->begin);
+        out = mempcpy(out, at, n);
+        at += join + n;
+    }
+    return text;
+}
+
 struct lexer lexer_on_source(loom_ctx *ctx, const struct source *source)
 {
-    return lexer_on_scalar(ctx, source, (struct place){0}, source->begin,
-                           (size_t)(source->end - source->begin));
+    const char *text = join_lines(ctx, source);
+    struct lexer lexer = {.ctx = ctx,
+                          .source = source,
+                          .begin = text,
+                          .end = text + (source->end - source->begin),
+                          .is_copy = true,
+                          .next = text};
+    lexer_advance(&lexer);
+    return lexer;
 }
 
 int lexer_peek(const struct lexer *lexer)

@@ -41,10 +41,12 @@ struct lexer {
     struct place
         scalar; /* where the YAML scalar that is read starts; line 0 for the source itself */
     const char *begin, *end;
+    bool is_copy; /* of the source, with the same positions */
     int token;
     const char *at, *next; /* the text of the token */
 };
 
+/* A backslash at the end of a line joins it to the next. That takes scratch memory. */
 struct lexer lexer_on_source(loom_ctx *ctx, const struct source *source);
 struct lexer lexer_on_scalar(loom_ctx *ctx, const struct source *source, struct place scalar,
                              const char *text, size_t length);

@@ -6,8 +6,7 @@
 #include <yaml.h>
 
 #include "base/limits.h"
-
-enum { TAB_WIDTH = 8 };
+#include "text/yaml_text.h"
 
 /* The keys that give the kind of a node have the values of enum tree_kind. */
 enum {
@@ -305,44 +304,11 @@ static const struct outline *read_node(struct stream *stream)
     return node;
 }
 
-/*
- * YAML refuses tabs in indentation, even of blank lines, and takes a comment line inside a string
- * for text. So this expands those tabs and empties comment lines. out may be NULL, to measure.
- */
-static size_t tidy(const struct source *source, char *out)
-{
-    size_t n = 0;
-    for (const char *at = source->begin; at < source->end;) {
-        size_t column = 0;
-        for (; at < source->end && (*at == ' ' || *at == '\t' || *at == '-'); at++) {
-            const size_t width = *at == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
-            if (out)
-                memset(out + n + column, *at == '-' ? '-' : ' ', width);
-            column += width;
-        }
-        n += column;
-        const char *rest = at;
-        while (at < source->end && !is_line_break(*at))
-            at++;
-        if (rest < at && *rest == '#')
-            rest = at;
-        at += at < source->end;
-        if (out)
-            memcpy(out + n, rest, (size_t)(at - rest));
-        n += (size_t)(at - rest);
-    }
-    return n;
-}
-
 struct stream *stream_open(loom_ctx *ctx, struct source *source)
 {
     const bool is_mixed = mixes_indentation(source);
-    size_t length = (size_t)(source->end - source->begin);
-    if (memchr(source->begin, '\t', length) || memchr(source->begin, '#', length)) {
-        char *text = SCRATCH(ctx, char, tidy(source, NULL));
-        length = tidy(source, text);
-        *source = (struct source){source->file, text, text + length};
-    }
+    const char *yaml = yaml_text_prepare(ctx, source);
+    const size_t length = (size_t)(source->end - source->begin);
 
     struct stream *stream = SCRATCH(ctx, struct stream, 1);
     *stream = (struct stream){.ctx = ctx, .source = source, .has_mixed_indentation = is_mixed};
@@ -350,7 +316,7 @@ struct stream *stream_open(loom_ctx *ctx, struct source *source)
         ctx_fail(ctx, loom_error_alloc, "out of memory");
     ctx_defer(ctx, stream, close_stream);
     yaml_parser_set_encoding(&stream->parser, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(&stream->parser, (const unsigned char *)source->begin, length);
+    yaml_parser_set_input_string(&stream->parser, (const unsigned char *)yaml, length);
 
     next(stream);
     if (next(stream) != YAML_DOCUMENT_START_EVENT)

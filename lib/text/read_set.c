@@ -12,6 +12,7 @@ struct reader {
     LIST(struct value) values;      /* the output tuple of the current part of a function */
     fraction_list pieces;
     size_t n_members;
+    bool rounds_down; /* the values of a function */
 };
 
 typedef void entry_reader(struct reader *reader);
@@ -59,6 +60,8 @@ static bool at_new_name(const struct parser *parser)
 {
     if (parser->lexer.token != TOKEN_NAME || parser_lookup(parser))
         return false;
+    if (parser_at_nan(parser))
+        return lexer_peek(&parser->lexer) == '=';
     const char *next = skip_blanks(parser->lexer.next, parser->lexer.end);
     return next == parser->lexer.end || !(*next == '+' || *next == '*' || *next == '/');
 }
@@ -98,6 +101,8 @@ static void read_output_value(struct reader *reader)
     struct value bound;
     if (lexer_accept(&parser->lexer, ':') && !read_pieces_or_bound(parser, &value, &bound))
         lexer_fail(&parser->lexer, at, "a function needs one value here, not a range");
+    if (reader->rounds_down)
+        value_floor(&parser->lexer, &value);
     LIST_PUSH(parser->lexer.ctx, reader->values, value);
 }
 
@@ -362,12 +367,12 @@ static const struct tuple *read_members(struct reader *reader)
     return out;
 }
 
-const struct mapping *read_mapping(struct lexer *lexer)
+static const struct mapping *read_functions(struct lexer *lexer, bool rounds_down)
 {
     loom_ctx *ctx = lexer->ctx;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct place place = lexer_place(lexer);
-    struct reader reader = {.parser.lexer = *lexer};
+    struct reader reader = {.parser.lexer = *lexer, .rounds_down = rounds_down};
     if (at_params(lexer))
         read_params(&reader);
     const struct tuple *out = NULL;
@@ -380,4 +385,14 @@ const struct mapping *read_mapping(struct lexer *lexer)
                                                  reader.pieces, reader.params, place);
     arena_release(&ctx->scratch, mark);
     return mapping;
+}
+
+const struct mapping *read_mapping(struct lexer *lexer)
+{
+    return read_functions(lexer, false);
+}
+
+const struct mapping *read_band_members(struct lexer *lexer)
+{
+    return read_functions(lexer, true);
 }

@@ -10,6 +10,8 @@ enum relation_kind { RELATION_SET, RELATION_MAP, RELATION_EITHER };
 const struct relation *read_relation(struct lexer *lexer, enum relation_kind kind);
 /* Either "{ S[i] -> T[f, g]; ... }" or "T[{ S[i] -> [f]; ... }, { S[i] -> [g]; ... }]". */
 const struct mapping *read_mapping(struct lexer *lexer);
+/* The same, but as in isl each value is rounded down. */
+const struct mapping *read_band_members(struct lexer *lexer);
 
 static inline void read_end(struct lexer *lexer)
 {

@@ -4,19 +4,82 @@
 
 #include "text/outline.h"
 #include "text/read_set.h"
+#include "text/yaml_text.h"
 
-static struct lexer open_scalar(loom_ctx *ctx, const struct source *source, struct scalar scalar)
+/* The reading of one string, as band members or else as a relation of some kind. */
+struct reading {
+    const struct source *source;
+    struct scalar scalar;
+    bool is_band;
+    enum relation_kind kind;
+    bool or_is_slash;
+    const struct mapping *members;
+    const struct relation *relation;
+};
+
+static bool has_stand_in(struct scalar scalar, char stand_in)
 {
-    return lexer_on_scalar(ctx, source, scalar.place, scalar.text, scalar.length);
+    return memchr(scalar.text, stand_in, scalar.length) != NULL;
+}
+
+static struct scalar restore_operators(loom_ctx *ctx, struct scalar scalar, bool or_is_slash)
+{
+    if (!has_stand_in(scalar, STAND_IN_OR) && !has_stand_in(scalar, STAND_IN_AND))
+        return scalar;
+    char *text = SCRATCH(ctx, char, 2 * scalar.length);
+    size_t n = 0;
+    for (size_t i = 0; i < scalar.length; i++) {
+        const char c = scalar.text[i];
+        if (c == STAND_IN_OR && !or_is_slash)
+            text[n++] = '\\';
+        text[n++] = (char)(c == STAND_IN_OR || c == STAND_IN_AND ? '/' : c);
+        if (c == STAND_IN_AND)
+            text[n++] = '\\';
+    }
+    return (struct scalar){text, n, scalar.place};
+}
+
+static void read_one_way(loom_ctx *ctx, void *data)
+{
+    struct reading *reading = data;
+    const struct scalar scalar = restore_operators(ctx, reading->scalar, reading->or_is_slash);
+    struct lexer lexer =
+        lexer_on_scalar(ctx, reading->source, scalar.place, scalar.text, scalar.length);
+    if (reading->is_band)
+        reading->members = read_band_members(&lexer);
+    else
+        reading->relation = read_relation(&lexer, reading->kind);
+    read_end(&lexer);
+}
+
+/* Some writers of JSON put \/ for every slash. That reading is for strings that isl refuses. */
+static void read_scalar(loom_ctx *ctx, struct reading *reading)
+{
+    if (has_stand_in(reading->scalar, STAND_IN_OR)) {
+        if (ctx_try(ctx, read_one_way, reading))
+            return;
+        if (loom_ctx_last_error(ctx) != loom_error_syntax)
+            ctx_unwind(ctx);
+        reading->or_is_slash = true;
+        if (ctx_try(ctx, read_one_way, reading)) {
+            loom_ctx_reset_error(ctx);
+            place_warn(ctx, reading->scalar.place,
+                       "\\/ cannot be 'or' in this string, so it is read as a division");
+            return;
+        }
+        if (loom_ctx_last_error(ctx) != loom_error_syntax)
+            ctx_unwind(ctx);
+        reading->or_is_slash = false;
+    }
+    read_one_way(ctx, reading);
 }
 
 static const struct relation *scalar_relation(loom_ctx *ctx, const struct source *source,
                                               struct scalar scalar, enum relation_kind kind)
 {
-    struct lexer lexer = open_scalar(ctx, source, scalar);
-    const struct relation *relation = read_relation(&lexer, kind);
-    read_end(&lexer);
-    return relation;
+    struct reading reading = {.source = source, .scalar = scalar, .kind = kind};
+    read_scalar(ctx, &reading);
+    return reading.relation;
 }
 
 static bool selects_member(loom_ctx *ctx, const struct set *positions, size_t member)
@@ -79,10 +142,10 @@ static void set_options(loom_ctx *ctx, struct band *band, struct member *members
 static const struct band *read_band(loom_ctx *ctx, const struct source *source,
                                     const struct outline *outline)
 {
-    struct lexer lexer = open_scalar(ctx, source, outline->value);
+    struct reading reading = {.source = source, .scalar = outline->value, .is_band = true};
+    read_scalar(ctx, &reading);
     struct member *members = NULL;
-    struct band *band = band_from_mapping(ctx, read_mapping(&lexer), &members);
-    read_end(&lexer);
+    struct band *band = band_from_mapping(ctx, reading.members, &members);
     band->permutable = outline->permutable;
     /* Like isl, this ignores surplus flags and takes missing ones as 0, which is the safe side. */
     for (size_t k = 0; k < band->n && k < outline->coincident.n; k++)

@@ -66,6 +66,33 @@ const char *source_position(const struct source *source, struct place place)
     return at;
 }
 
+static const char *backslash_doubt(const struct source *source, const char *at, const char *next)
+{
+    while (next < source->end && (*next == ' ' || *next == '\t'))
+        next++;
+    if (next == source->end || is_line_break(*next) || *next == '#')
+        return NULL;
+    for (const char *p = at; p > source->begin && !is_line_break(p[-1]); p--)
+        if (p[-1] == '#')
+            return "the comment ends in a backslash; the next line is read, but isl would skip it";
+    if (at > source->begin && at[-1] == '/' && *next >= '1' && *next <= '9')
+        return "this may be 'and', or a division that goes on in the next line; write 'and', or "
+               "put a space before the backslash";
+    return NULL;
+}
+
+void source_warn_of_backslashes(loom_ctx *ctx, const struct source *source)
+{
+    for (const char *at = source->begin; wants_warnings(ctx) && at < source->end; at++) {
+        const size_t join = join_length(at, source->end);
+        const char *doubt = join ? backslash_doubt(source, at, at + join) : NULL;
+        if (doubt) {
+            place_warn(ctx, source_place(source, at), "%s", doubt);
+            return;
+        }
+    }
+}
+
 void source_fail(loom_ctx *ctx, const struct source *source, const char *at, enum loom_error error,
                  const char *cause)
 {

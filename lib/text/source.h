@@ -22,6 +22,17 @@ static inline bool is_blank(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* The bytes of a backslash and a line break that start at at; otherwise 0. */
+static inline size_t join_length(const char *at, const char *end)
+{
+    if (*at != '\\' || at + 1 == end || !is_line_break(at[1]))
+        return 0;
+    return at[1] == '\r' && at + 2 < end && at[2] == '\n' ? 3 : 2;
+}
+
+/* Warns of the first line that ends in a backslash and could be read in two ways. */
+void source_warn_of_backslashes(loom_ctx *ctx, const struct source *source);
+
 /* Columns count characters, from 1. Both take time in proportion to the position. */
 struct place source_place(const struct source *source, const char *at);
 const char *source_position(const struct source *source, struct place place);

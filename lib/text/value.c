@@ -162,6 +162,26 @@ struct value value_variable(loom_ctx *ctx, const struct var *var)
     return (struct value){.linear = {.terms = term, .n = 1, .denominator = 1}};
 }
 
+static bool linear_has_fraction(loom_ctx *ctx, const struct linear *linear)
+{
+    if (LIKELY(linear->denominator == 1))
+        return false;
+    num gcd = num_gcd(ctx, linear->denominator, linear->constant);
+    for (size_t i = 0; i < linear->n; i++)
+        gcd = num_gcd(ctx, gcd, linear->terms[i].coef);
+    return gcd != linear->denominator;
+}
+
+bool value_has_fraction(loom_ctx *ctx, const struct value *value)
+{
+    if (value->kind == VALUE_LINEAR)
+        return linear_has_fraction(ctx, &value->linear);
+    for (size_t i = 0; i < value->branches.n; i++)
+        if (linear_has_fraction(ctx, &value->branches.at[i].linear))
+            return true;
+    return false;
+}
+
 static void push_branch(const struct lexer *lexer, branch_list *list, const struct set *when,
                         struct linear linear)
 {

@@ -59,6 +59,15 @@ static inline bool value_is_constant(const struct value *value)
     return value->kind == VALUE_LINEAR && value->linear.n == 0;
 }
 
+/* NaN, which has no cases. */
+static inline struct value value_undefined(void)
+{
+    return (struct value){.kind = VALUE_CASES};
+}
+
+/* False if value is plainly an integer. */
+bool value_has_fraction(loom_ctx *ctx, const struct value *value);
+
 struct value value_variable(loom_ctx *ctx, const struct var *var);
 struct aff linear_numerator(loom_ctx *ctx, const struct linear *linear);
 /* The same value with each variable once, and its terms marked as shared. */

@@ -137,7 +137,6 @@ class Driver(unittest.TestCase):
             "band_misses_statement.st": "4.*leaves out the statement 'B'",
             "band_new_parameter.st": "4.*the parameter 'p'",
             "band_partial.st": r"4.*not defined for the statement 'S' at S\[4\]",
-            "band_rational.st": r"4.*not an integer for the statement 'S' at S\[1\]",
             "context_not_parameters.in": "3.*the context has a tuple",
             "filters_not_covering.st": r"4.*S\[3\] would never run",
             "isolate_wrong_arity.st": "5.*isolate option has 2 dimensions",

@@ -54,6 +54,10 @@ static const char *const syntax_errors[][2] = {
     {"{ S[i] -> [(i > 0) + 1] }", "f:1:12: expected an expression, found a condition"},
     {"{ S[i] -> [i] : i > 0\n", "f:1:22: expected ';' or '}', found the end"},
     {"[n, n] -> { }", "f:1:5: the parameter 'n' is declared twice"},
+    {"{ S[i] -> [i] : (1 + i*3 mod 4 < 2) }", "f:1:26: isl would apply this operator"},
+    {"{ S[i] -> [i] : i, 0 << NaN, 0 }", "f:1:22: a lexicographic comparison cannot have"},
+    {"{ S[i] -> [i] : 1\\\n0 < \\\n  m }", "f:3:3: unknown name 'm'"},
+    {"domain: \"{ S[i] : i > 0 /\\ i < 3 \\/ i = m }\"", "f:1:41: unknown name 'm'"},
     {"{ S[i] }", "f:1:8: expected '->'"},
     {"{ S[i] -> [i] }\n{ }", "f:2:1: this may be an empty context"},
     {"{ S[i] -> [\u2212i] }", "f:1:12: unexpected character '\u2212', minus sign"},
@@ -89,7 +93,6 @@ static const char *const mistakes[][2] = {
     {ROOT "  schedule: \"[{ }]\"", "f:3:3: member 0 of the band leaves out the statement 'S'"},
     {ROOT "  schedule: \"[{ S[i] -> [(i)] : i < 4 }]\"",
      "not defined for the statement 'S' at S[4]"},
-    {ROOT "  schedule: \"[{ S[i] -> [(i/2)] }]\"", "not an integer for the statement 'S' at S[1]"},
     {ROOT "  schedule: \"[{ S[i] -> [(i)]; S[0] -> [(1)] }]\"", "f:3:13: two pieces"},
     {ROOT "  schedule: \"[p] -> [{ S[i] -> [(p)] }]\"", "f:3:3: the band uses the parameter 'p'"},
     {ROOT "  guard: \"{ [a] : a > 0 }\"", "f:3:3: the guard has 1 outer dimensions"},
@@ -149,7 +152,7 @@ static const struct repetition {
     int allowed, refused;
 } repetitions[] = {
     {"{ [i] -> [", "(", NULL, "i", ")", "] }", LIMIT_NESTING - 1, 100000},
-    {"{ [i] -> [", "- ", NULL, "i", "", "] }", LIMIT_NESTING - 1, 100000},
+    {"{ [i] -> [", "- 1 * ", NULL, "i", "", "] }", LIMIT_NESTING - 1, 100000},
     {"{ [i] -> [] : ", "not ", NULL, "i > 0", "", " }", LIMIT_NESTING - 1, 100000},
     {"{ [i] -> [] : exists a = i", ", a = (a + i) // 3", NULL, " : a > 0", "", " }", 8, 1000},
     {"{ [] -> ", "[[] -> ", NULL, "[]", "]", " }", LIMIT_NESTING, 10000},

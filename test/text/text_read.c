@@ -27,7 +27,18 @@ static const char *const sets[][2] = {
     {"{ [i, j] : j = -i // 3 }", "{ [i, j] : j = -floor(i / 3) }"},
     {"{ [i, j] : j = -2 mod 3 + i*2//3 }", "{ [i, j] : j = 1 + floor(2i / 3) }"},
     {"{ [i, j] : j = 2 i + 3(i - 1) + 2^3 }", "{ [i, j] : j = 5i + 5 }"},
-    {"{ [i, j] : i/2 + j/3 < 5/4 }", "{ [i, j] : 6i + 4j < 15 }"},
+    {"{ [i, j] : i/2 + j/3 < 5/4 }", "{ [i, j] : 6i + 4j <= 3 }"},
+    {"[n] -> { [i, j] : i < n/2 < j }", "[n] -> { [i, j] : 2i + 2 <= n <= 2j - 2 }"},
+    {"{ [i] : i != 1/2 }", "{ [i] : i < 0 or i > 1 }"},
+    {"{ [i] : i/2, 0 << 2, 0 }", "{ [i] : i mod 2 = 0 and i < 4 }"},
+    {"{ [i, j] : i <= min(j/2, 7/3) }", "{ [i, j] : 2i <= j and i <= 2 }"},
+    {"{ [- 7 // 2, 0 - 7 // 2, - -7 // 2, 0 - - 7 // 2, 2 * -7 // 2] }", "{ [-4, -3, 3, 4, -6] }"},
+    {"{ [i, 2i / 5 // 3, 2 * i * 3 mod 4] }", "{ [i, 2 * floor(i/15), (6i) mod 4] }"},
+    {"{ [(2) * 7 // 2, (2) * 7 mod 4, 7 mod 5 * 3 mod 4] }", "{ [7, 6, 6] }"},
+    {"{ A[NaN]; B[i] : i != nan; C[i, i > 0 ? NaN : 1] }", "{ C[i, 1] : i <= 0 }"},
+    {"{ [nan = 3]; S[i] : exists NaN : i = 2NaN }", "{ [3]; S[i] : i mod 2 = 0 }"},
+    {"{ [i] : 0 <= i \\\n< 1\\\r\n2 an\\\nd i != 5 }", "{ [i] : 0 <= i < 12 and i != 5 }"},
+    {"{ [i] : 0 <= i /\\\n i < 3 # \\\n \\/\\\n i = 7 }", "{ [i] : 0 <= i < 3 or i = 7 }"},
     {"{ [i, j] : j = floord(i, 3) + ceild(i, 4) + [i/5] + ceil(i/7) + i % 2 }"},
     {"{ [i, (i + 1)/2] }"},
     {"{ [i, i > 0 ? i : -i] }"},
@@ -242,6 +253,8 @@ static const char *const saved_trees[] = {
     " filter: \"{ S[i] }\" } ] }, \"domain\": \"" DOMAIN_TEXT "\" }",
     "---\ndomain: >\n  " DOMAIN_TEXT "\nchild:\n  sequence:\n    - filter: \"{\n  # all\n"
     "       S[i] }\"\n      child: { schedule: '" BAND_TEXT "', permutable: 1, child: { leaf } }\n",
+    "{domain:\"" DOMAIN_TEXT "\",child:{sequence:[{filter:'{ S[i] }',child:{schedule:\"" BAND_TEXT
+    "\",permutable:1,coincident:[0],child:leaf}}]}}",
 };
 
 TEST_RANGE(a_tree_reads_the_same_however_it_is_saved, 0, COUNT(saved_trees))
@@ -253,6 +266,31 @@ TEST_RANGE(a_tree_reads_the_same_however_it_is_saved, 0, COUNT(saved_trees))
     ck_assert_uint_eq(first->level, LEVEL_PARAM);
     ck_assert_str_eq(param_id_in(tree->hold.store, first)->name, "n");
     assert_tree_is(tree, clean_tree);
+    finish_ctx(ctx);
+}
+
+/* A tree, and a plainer one that means the same. */
+static const char *const quoted_strings[][2] = {
+    {"domain: \"{ S[i] : i = 8 \\/ 2 <= i <= 4 }\"", "domain: '{ S[i] : i = 8 or 2 <= i <= 4 }'"},
+    {"domain: \"{ S[i, j] : i < 3 /\\ 1 <= j }\"", "domain: '{ S[i, j] : i < 3 and 1 <= j }'"},
+    {"domain:\n  \"[n] -> { S[i] : i>0/\\n>i/\\(i<9) }\"", "domain: '[n] -> { S[i=1:8] : n > i }'"},
+    {"domain: \"{ S[i] : i > 0 and\\\n   i < 4 }\"", "domain: '{ S[1:3] }'"},
+    /* As writers of YAML and JSON escape and fold them. */
+    {"domain: \"{ S[i] : i > 0 /\\\\ i < 4 \\\\/ i = 7 }\"", "domain: '{ S[1:3]; S[7] }'"},
+    {"domain: \"{ S[i] : i <= 8 /\\\n  \\ 2 }\"", "domain: '{ S[:4] }'"},
+    {"{\"domain\":\"{ S[floor(7\\/2), 9\\/\\/2] }\"}", "domain: '{ S[3, 4] }'"},
+    {"domain: '{ }'\nchild: {mark: \"a\\/b/\\tc\"}",
+     "domain: '{ }'\nchild: {mark: \"a/b/\\x09c\"}"},
+    {"domain: '{ }'\nchild:\n  mark: a,set:b", "domain: '{ }'\nchild: {mark: 'a,set:b'}"},
+    {"domain: '{ S[i] }'\nchild: {schedule: '[{ S[i] -> [(i/2)] }]'}",
+     "domain: '{ S[i] }'\nchild: {schedule: '[{ S[i] -> [(floor(i/2))] }]'}"},
+};
+
+TEST_RANGE(a_string_in_a_tree_reads_as_in_isl, 0, COUNT(quoted_strings))
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    assert_tree_is(loom_schedule_read_from_str(ctx, quoted_strings[_i][0]), quoted_strings[_i][1]);
+    ck_assert_int_eq(loom_ctx_last_error(ctx), loom_error_none);
     finish_ctx(ctx);
 }
 
