@@ -82,24 +82,6 @@ static loom_ast_node *generate(struct input *input)
     return ast;
 }
 
-static loom_bool warn_if_endless(loom_ast_node *node, void *user)
-{
-    if (loom_ast_node_get_type(node) != loom_ast_node_for)
-        return loom_bool_true;
-    loom_ast_expr_list *bounds = loom_ast_node_for_get_upper_bounds(node);
-    const loom_size n_bounds = loom_ast_expr_list_size(bounds);
-    loom_ast_expr_list_free(bounds);
-    if (n_bounds != 0)
-        return n_bounds > 0 ? loom_bool_true : loom_bool_error;
-    loom_ast_expr *iterator = loom_ast_node_for_get_iterator(node);
-    loom_id *id = loom_ast_expr_id_get_id(iterator);
-    report(user, WARNING, "the loop over %s has no upper bound, so it never ends",
-           loom_id_get_name(id));
-    loom_id_free(id);
-    loom_ast_expr_free(iterator);
-    return loom_bool_false;
-}
-
 /* A comment with the input's name. The library escapes it as it does any mark. */
 static loom_printer *print_heading(loom_printer *p, const struct input *input)
 {
@@ -192,7 +174,7 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
         else
             ast = generate(&input);
     }
-    if (loom_ast_node_foreach_descendant_top_down(ast, warn_if_endless, &input) == loom_stat_ok)
+    if (ast)
         text = print(&input, ast);
     if (!text && !input.refused)
         report_library_error(&input);

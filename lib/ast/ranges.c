@@ -14,6 +14,20 @@ static void check_excess(struct ranges *r, const loom_ast_expr *expr, struct int
         r->excess = expr;
 }
 
+/* With narrower parameters, only enormous coefficients pass 64 bits, and those are refused. */
+static bool takes_huge(const struct ranges *r, struct interval range)
+{
+    if (interval_fits(range, WIDE_BITS) || !interval_fits(range, HUGE_BITS) || !r->has_huge ||
+        r->is_all_wide || r->purpose != FOR_C)
+        return false;
+    for (size_t i = 0; i < r->variables.n; i++) {
+        const struct variable *variable = &r->variables.at[i];
+        if (variable->id && !variable->is_iterator && !interval_fits(variable->type, NARROW_BITS))
+            return true;
+    }
+    return false;
+}
+
 OUT_OF_LINE static void measure_leaf(struct ranges *r, const loom_ast_expr *expr, struct note *note)
 {
     if (expr->type == loom_ast_expr_int) {
@@ -30,6 +44,7 @@ OUT_OF_LINE static void measure_leaf(struct ranges *r, const loom_ast_expr *expr
     note->range = variable->range;
     note->is_wide =
         (variable->is_wide && (variable->is_iterator || !expr->is_iterator)) || r->is_all_wide;
+    note->is_huge = variable->is_huge;
     if (!variable->is_iterator)
         check_excess(r, expr, note->range);
 }
@@ -51,6 +66,7 @@ static void combine_args(struct ranges *r, struct measured value, unsigned first
         if (i > first)
             note->range = interval_apply(op, note->range, arg->range);
         note->is_wide |= arg->is_wide;
+        note->is_huge |= arg->is_huge;
         note->is_opaque |= arg->is_opaque;
     }
     if (note->is_opaque)
@@ -77,7 +93,10 @@ static void choose_type(struct ranges *r, struct measured value)
                      : note->range;
     if (!note->is_wide && !interval_fits(needed, NARROW_BITS))
         note->is_wide = r->notes.at[note->cast_at].has_cast = true;
-    check_excess(r, expr, needed);
+    if (!takes_huge(r, needed))
+        check_excess(r, expr, needed);
+    else if (!note->is_huge)
+        note->is_huge = r->notes.at[note->cast_at].has_huge_cast = true;
 }
 
 OUT_OF_LINE static void measure_operation(struct ranges *r, struct measured value)
@@ -242,7 +261,9 @@ static void declare_type(struct ranges *r, const loom_ast_node *loop, size_t var
                          struct interval range)
 {
     r->variables.at[variable].is_wide = !interval_fits(range, NARROW_BITS);
-    check_excess(r, loop->iterator, range);
+    r->variables.at[variable].is_huge = takes_huge(r, range);
+    if (!r->variables.at[variable].is_huge)
+        check_excess(r, loop->iterator, range);
 }
 
 static void enter_proper_loop(struct ranges *r, const loom_ast_node *loop, size_t variable,

@@ -12,14 +12,15 @@
 
 #include "ast/node.h"
 
-enum { NARROW_BITS = 32, WIDE_BITS = 64, MAX_TERMS = 8 };
+/* __int128 holds more than HUGE_BITS, but intervals do not. */
+enum { NARROW_BITS = 32, WIDE_BITS = 64, HUGE_BITS = 125, MAX_TERMS = 8 };
 
 struct variable {
     loom_id *id; /* a reference; NULL in a free slot */
     struct interval range;
     struct interval type;  /* of a parameter: all that it may be anywhere */
     struct interval limit; /* a bound that is being tried for a parameter */
-    bool is_iterator, is_wide;
+    bool is_iterator, is_wide, is_huge;
     bool is_hidden; /* by an iterator of the same name */
 };
 
@@ -30,8 +31,9 @@ struct note {
     size_t variable; /* SIZE_MAX unless it is an id */
     size_t cast_at;  /* the note at which a cast would make this wide */
     bool is_wide;    /* C is sure to give it 64 bits */
+    bool is_huge;    /* C gives it 128 bits */
     bool is_opaque;  /* it is or uses the client's data, of unknown type */
-    bool has_cast;
+    bool has_cast, has_huge_cast;
 };
 
 /* (the sum of the terms + constant) / scale. The constant is UNBOUNDED if nothing is known. */
@@ -69,8 +71,9 @@ struct ranges {
     bool failed;
     bool is_strict;   /* &&, || and ?: may be spelled in a way that evaluates all */
     bool is_all_wide; /* every variable is an int64_t, and no increment may saturate */
+    bool has_huge;    /* the language has __int128, which serves code with 64-bit parameters */
     /* Both are borrowed. */
-    const loom_ast_expr *excess; /* the first value that may need more than 64 bits */
+    const loom_ast_expr *excess; /* the first value that may fit no type */
     const loom_id *confused;     /* the first id that C would take for another */
     STACK(struct variable) variables;
     STACK(struct note) notes;
@@ -138,6 +141,8 @@ bool ranges_grow(struct ranges *r, void *at, size_t *capacity, size_t element_si
     (LIKELY((r)->stack.n < (r)->stack.capacity) ||                                                 \
      ranges_grow(r, (void *)&(r)->stack.at, &(r)->stack.capacity, sizeof *(r)->stack.at))
 void ranges_narrow(struct ranges *r, size_t variable, struct interval range);
+/* The same for what a condition states. If it cannot hold, the code below needs no wide types. */
+void ranges_require(struct ranges *r, size_t variable, struct interval range);
 /* The variable that an id stands for, which is a new parameter if there is none. */
 size_t ranges_find(struct ranges *r, const loom_ast_expr *name);
 size_t ranges_declare(struct ranges *r, loom_id *iterator);

@@ -157,7 +157,7 @@ static void assume_not_negative(struct ranges *r, const struct linear *form)
         return;
     for (size_t i = 0; i < form->n; i++) {
         const struct linear_term term = form->terms[i];
-        ranges_narrow(r, term.variable, interval_solve(term.coef, greatest(r, form, i)));
+        ranges_require(r, term.variable, interval_solve(term.coef, greatest(r, form, i)));
     }
     if (form->n > 1 && RANGES_RESERVE(r, relations))
         r->relations.at[r->relations.n++] = *form;
@@ -170,10 +170,11 @@ static void assume_plain_order(struct ranges *r, struct measured a, struct measu
     if (lesser->is_opaque || greater->is_opaque)
         return;
     if (a.expr->type == loom_ast_expr_id)
-        ranges_narrow(r, lesser->variable,
-                      interval_solve(-1, upper_sum(greater->range.high, -gap)));
+        ranges_require(r, lesser->variable,
+                       interval_solve(-1, upper_sum(greater->range.high, -gap)));
     if (b.expr->type == loom_ast_expr_id)
-        ranges_narrow(r, greater->variable, interval_solve(1, upper_sum(-lesser->range.low, -gap)));
+        ranges_require(r, greater->variable,
+                       interval_solve(1, upper_sum(-lesser->range.low, -gap)));
     if (a.expr->depth + b.expr->depth == 2 && a.expr->type != b.expr->type)
         return;
     struct linear slack;

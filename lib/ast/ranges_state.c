@@ -74,6 +74,14 @@ void ranges_narrow(struct ranges *r, size_t variable, struct interval range)
         *known = interval_cut(*known, range);
 }
 
+void ranges_require(struct ranges *r, size_t variable, struct interval range)
+{
+    const struct interval known = r->variables.at[variable].range;
+    if (!interval_meets(known, range))
+        range = interval_point(range.high < known.low ? known.low : known.high);
+    ranges_narrow(r, variable, range);
+}
+
 static bool is_named_like(const struct variable *variable, const loom_id *id)
 {
     const loom_id *own = variable->id;

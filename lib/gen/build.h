@@ -39,6 +39,7 @@ struct loom_ast_build {
     const struct relation *options; /* may be NULL */
     loom_id_list *iterators;        /* may be NULL */
     size_t first_iterator;          /* the depth that the first of them names */
+    bool must_end;                  /* a loop without an upper bound is an error, not a warning */
     struct hooks hooks;
     struct hold hold;
 };

@@ -1,6 +1,7 @@
 #include "gen/condition.h"
 
 #include "gen/sum.h"
+#include "gen/wide.h"
 #include "set/query.h"
 
 /* In a long union, only this many parts are searched for a common factor. */
@@ -25,35 +26,58 @@ static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *s
     return draft_binary(ctx, loom_ast_expr_op_eq, remainder, draft_int(ctx, 0));
 }
 
+/* How a constraint is spread over the two sides, where that differs from the most readable way. */
+struct sides {
+    size_t crossing; /* the term that stands on the other side, negated; or SIZE_MAX */
+    bool moves_constant;
+};
+
+static const struct draft *draft_comparison(loom_ctx *ctx, const struct scope *scope,
+                                            struct sum sum, bool is_equality, struct sides sides)
+{
+    struct sum more = {0};
+    struct sum less = {0};
+    bool is_upper = false;
+    for (size_t i = 0; i < sum.terms.n; i++) {
+        const struct summand term = sum.terms.at[i];
+        /* The innermost variable stands on the left, as in a loop's condition. */
+        is_upper = (term.coef < 0) != (i == sides.crossing);
+        struct sum *side = is_upper ? &less : &more;
+        LIST_PUSH(ctx, side->terms, {is_upper ? -term.coef : term.coef, term.factor});
+    }
+    const bool has_both = more.terms.n > 0 && less.terms.n > 0;
+    const bool is_strict = !is_equality && has_both &&
+                           (sum.constant == -1 || (sides.moves_constant && sum.constant < 0));
+    const num constant = num_add(ctx, sum.constant, is_strict);
+    if (more.terms.n == 0 || (has_both && (constant > 0) != sides.moves_constant))
+        more.constant = constant;
+    else
+        less.constant = -constant;
+
+    const struct draft *high = sum_draft(ctx, scope, more);
+    const struct draft *low = sum_draft(ctx, scope, less);
+    enum loom_ast_expr_op_type op = loom_ast_expr_op_eq;
+    if (!is_equality && is_upper)
+        op = is_strict ? loom_ast_expr_op_lt : loom_ast_expr_op_le;
+    else if (!is_equality)
+        op = is_strict ? loom_ast_expr_op_gt : loom_ast_expr_op_ge;
+    return draft_binary(ctx, op, is_upper ? low : high, is_upper ? high : low);
+}
+
 static const struct draft *draft_constraint(loom_ctx *ctx, struct scope scope, struct con con)
 {
     if (con.modulus > 0)
         return draft_congruence(ctx, &scope, con);
     const struct sum sum = sum_from_aff(ctx, &scope, con.aff);
-    struct sum more = {0};
-    struct sum less = {0};
-    for (size_t i = 0; i < sum.terms.n; i++) {
-        const struct summand term = sum.terms.at[i];
-        struct sum *side = term.coef > 0 ? &more : &less;
-        LIST_PUSH(ctx, side->terms, {num_abs(term.coef), term.factor});
+    const bool is_equality = con.modulus == CON_EQ;
+    struct safest best =
+        safest_of(ctx, &scope,
+                  draft_comparison(ctx, &scope, sum, is_equality, (struct sides){SIZE_MAX, false}));
+    for (size_t k = 1; k < 2 * sum.terms.n + 2 && best.excess > 0; k++) {
+        const struct sides sides = {k < 2 ? SIZE_MAX : sum.terms.n - k / 2, k % 2};
+        safest_try(ctx, &scope, &best, draft_comparison(ctx, &scope, sum, is_equality, sides));
     }
-    const bool has_both = more.terms.n > 0 && less.terms.n > 0;
-    const bool is_strict = con.modulus == CON_GE && has_both && sum.constant == -1;
-    if (more.terms.n == 0 || (has_both && sum.constant > 0))
-        more.constant = sum.constant;
-    else if (!is_strict)
-        less.constant = -sum.constant;
-
-    /* The innermost variable stands on the left, as in a loop's condition. */
-    const struct draft *high = sum_draft(ctx, more);
-    const struct draft *low = sum_draft(ctx, less);
-    const bool is_upper = sum.terms.n > 0 && sum.terms.at[sum.terms.n - 1].coef < 0;
-    enum loom_ast_expr_op_type op = loom_ast_expr_op_eq;
-    if (con.modulus == CON_GE && is_upper)
-        op = is_strict ? loom_ast_expr_op_lt : loom_ast_expr_op_le;
-    else if (con.modulus == CON_GE)
-        op = is_strict ? loom_ast_expr_op_gt : loom_ast_expr_op_ge;
-    return draft_binary(ctx, op, is_upper ? low : high, is_upper ? high : low);
+    return best.draft;
 }
 
 /* Divisions come last, where the plain constraints may have settled their signs. */

@@ -10,6 +10,9 @@
 #include "set/project.h"
 #include "set/simplify.h"
 
+/* Each condition on the outer loops that an isolated part has adds a case to the rest. */
+enum { MAX_ISOLATING_CONDITIONS = 12 };
+
 static void plan_portions(loom_ctx *ctx, const struct site *site, portion_list portions,
                           bool is_sorted, plan_list *out)
 {
@@ -110,8 +113,14 @@ static void plan_isolated(loom_ctx *ctx, const struct site *site, instance_list 
         return;
     }
     const struct conj *context = site->domain.hull;
+    const struct conj *outer = conj_project(ctx, hull, site_level(site));
+    if (outer->n > MAX_ISOLATING_CONDITIONS) {
+        outer = conj_universe(ctx);
+        /* The inner members still state them. */
+        hull = site->depth + 1 < site->end ? conj_inside(ctx, hull, site_level(site)) : hull;
+    }
     const struct set *isolated = set_from_conj(ctx, hull);
-    const struct set *near = set_from_conj(ctx, conj_project(ctx, hull, site_level(site)));
+    const struct set *near = set_from_conj(ctx, outer);
     const struct set *started = set_from_conj(ctx, bounds_on(ctx, hull, site->depth, 1));
     const struct set *rest = set_subtract_in(ctx, set_universe(ctx), isolated, context);
     instance_list before =

@@ -10,12 +10,14 @@
 #include "gen/sum.h"
 #include "gen/uniform.h"
 #include "set/lattice.h"
+#include "set/query.h"
 
 /* Tests that would nest deeper than this are written one after the other. */
 enum { MAX_NESTED_IFS = 100 };
 
 struct emitter {
     const loom_ast_build *build;
+    struct place place; /* of the schedule */
     struct names names;
     size_t open_ifs;
 };
@@ -181,7 +183,7 @@ static loom_ast_node *make_loop(loom_ctx *ctx, const struct scope *scope, const 
                                 struct header header, loom_ast_node *body)
 {
     loom_id *iterator = scope->loops->iterator;
-    const struct draft *start = draft_extremum(ctx, loom_ast_expr_op_max, header.lower);
+    const struct draft *start = header.start;
     if (loop->is_degenerate) {
         LIST_PUSH(ctx, header.upper, start);
         header.has_trip_count = true;
@@ -204,6 +206,38 @@ static loom_ast_node *make_loop(loom_ctx *ctx, const struct scope *scope, const 
                               loop->is_coincident);
 }
 
+static const struct tuple *endless_statement(loom_ctx *ctx, const struct plan *plan)
+{
+    for (size_t i = 0; i + 1 < plan->instances.n; i++) {
+        const struct set *shadows =
+            instances_shadow(ctx, instances_single(&plan->instances.at[i]), plan->loop.depth,
+                             (struct facts){conj_universe(ctx), NULL});
+        for (size_t p = 0; p < shadows->n; p++)
+            if (bounds_on(ctx, shadows->parts[p], plan->loop.depth, -1)->n == 0 &&
+                !conj_excludes(ctx, plan->domain, shadows->parts[p]))
+                return plan->instances.at[i].statement;
+    }
+    return plan->instances.at[plan->instances.n - 1].statement;
+}
+
+static void report_endless(loom_ctx *ctx, const struct emitter *emitter, const struct plan *plan,
+                           const loom_id *iterator)
+{
+    if (!emitter->build->must_end && !wants_warnings(ctx))
+        return;
+    const struct tuple *statement = endless_statement(ctx, plan);
+    const char *name = statement->id ? tuple_name(statement) : "the unnamed statement";
+    if (emitter->build->must_end)
+        place_fail(ctx, emitter->place,
+                   "a loop has no upper bound, so the function would never return: %s has "
+                   "infinitely many instances",
+                   name);
+    place_warn(ctx, emitter->place,
+               "the loop over %s has no upper bound, so it never ends: %s has infinitely many "
+               "instances",
+               iterator->text, name);
+}
+
 static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const struct scope *scope,
                                 const struct plan *plan)
 {
@@ -215,6 +249,9 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     inner.generated = facts_add(ctx, inner.generated, loop_invariant(ctx, loop));
     if (inner.generated.hull->is_false)
         return NULL;
+    if (plan->instances.n > 0 && !loop->is_degenerate && !loop->upper_cases &&
+        bounds_on(ctx, loop->bounds, loop->depth, -1)->n == 0)
+        report_endless(ctx, emitter, plan, iterator);
     names_check(ctx, &emitter->names, &inner, plan);
     const struct header header = header_write(ctx, scope, loop, iterator);
     known_add_loop(ctx, &inner, loop, &header);
@@ -233,6 +270,24 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     if (annotation)
         node = loom_ast_node_set_annotation(node, loom_id_copy(annotation));
     return run_hook(ctx, hooks->after_each_for, hold(ctx, node), build);
+}
+
+/* The tests around may have left the loop without iterations, or its header may need one more. */
+static loom_ast_node *emit_safe_loop(loom_ctx *ctx, struct emitter *emitter,
+                                     const struct scope *scope, const struct plan *plan)
+{
+    if (emitter->open_ifs > 0 && facts_exclude(ctx, scope->generated, plan->loop.bounds))
+        return NULL;
+    const struct conj *guard = header_guard(ctx, scope, &plan->loop,
+                                            names_iterator(ctx, &emitter->names, plan->loop.depth));
+    struct scope inner = *scope;
+    inner.generated = facts_add(ctx, scope->generated, guard);
+    loom_ast_node *loop = emit_loop(ctx, emitter, &inner, plan);
+    if (!loop || guard->n == 0)
+        return loop;
+    const struct draft *test = draft_condition(ctx, scope, set_from_conj(ctx, guard));
+    return hold(ctx, loom_ast_node_alloc_if(draft_finish(ctx, scope->known, test),
+                                            loom_ast_node_copy(loop)));
 }
 
 static loom_ast_node *emit_mark(loom_ctx *ctx, struct emitter *emitter, const struct scope *scope,
@@ -266,7 +321,7 @@ static void emit_unguarded(loom_ctx *ctx, struct emitter *emitter, const struct 
         node = emit_custom_leaf(ctx, emitter, scope, plan);
         break;
     case PLAN_LOOP:
-        node = emit_loop(ctx, emitter, scope, plan);
+        node = emit_safe_loop(ctx, emitter, scope, plan);
         break;
     case PLAN_MARK:
         node = emit_mark(ctx, emitter, scope, plan);
@@ -336,9 +391,9 @@ static void emit_list(loom_ctx *ctx, struct emitter *emitter, const struct scope
 }
 
 loom_ast_node *emit(loom_ctx *ctx, const loom_ast_build *build, const struct scope *scope,
-                    plan_list plans)
+                    struct place place, plan_list plans)
 {
-    struct emitter emitter = {.build = build,
+    struct emitter emitter = {.build = build, .place = place,
                               .names = names_make(ctx, build, scope->params, plans)};
     struct scope root = *scope;
     known_foresee(ctx, &root, plans);

@@ -5,10 +5,9 @@
 #include "gen/build.h"
 
 /*
- * Runs the build's callbacks. The
- * result is borrowed from the current boundary.
+ * Runs the build's callbacks. The result is borrowed from the current boundary.
  */
 loom_ast_node *emit(loom_ctx *ctx, const loom_ast_build *build, const struct scope *scope,
-                    plan_list plans);
+                    struct place place, plan_list plans);
 
 #endif

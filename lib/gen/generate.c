@@ -30,7 +30,7 @@ static loom_ast_node *finish(loom_ctx *ctx, const loom_ast_build *build, const s
 {
     struct scope scope = build->scope;
     scope.params = site->params;
-    return emit(ctx, build, &scope, plans);
+    return emit(ctx, build, &scope, site->job->place, plans);
 }
 
 loom_ast_node *generate_tree(loom_ctx *ctx, const loom_ast_build *build, const struct tree *root)

@@ -11,6 +11,7 @@ struct known {
     struct interval stated; /* holds whatever the type */
     struct interval type;   /* unbounded for an iterator */
     const struct known *next;
+    bool has_wide; /* this entry or a later one is a parameter of more than 32 bits */
 };
 
 static const struct known *find(const struct known *known, const loom_id *id)
@@ -23,7 +24,9 @@ static const struct known *find(const struct known *known, const loom_id *id)
 static struct known entry_for(const struct known *known, loom_id *id)
 {
     known = find(known, id);
-    return known ? *known : (struct known){id, INTERVAL_ALL, parameter_type_range(id->ctx), NULL};
+    return known ? *known
+                 : (struct known){
+                       .id = id, .stated = INTERVAL_ALL, .type = parameter_type_range(id->ctx)};
 }
 
 static struct interval values_of(struct known entry)
@@ -41,6 +44,7 @@ static void push(loom_ctx *ctx, struct scope *scope, struct known entry)
     struct known *first = STORE(ctx, struct known, 1);
     *first = entry;
     first->next = scope->known;
+    first->has_wide |= scope->known && scope->known->has_wide;
     scope->known = first;
 }
 
@@ -103,6 +107,16 @@ static struct interval aff_range(loom_ctx *ctx, const struct scope *scope, struc
     return sum;
 }
 
+struct interval known_aff_range(loom_ctx *ctx, const struct scope *scope, struct aff aff)
+{
+    return aff_range(ctx, scope, aff, SIZE_MAX, true);
+}
+
+bool known_has_wide(const loom_ctx *ctx, const struct known *known)
+{
+    return ctx->options.parameter_width > NARROW_BITS || (known && known->has_wide);
+}
+
 static void widen(loom_ctx *ctx, struct scope *scope, const struct var *var, struct interval needed)
 {
     loom_id *id = id_of(ctx, scope, var);
@@ -112,6 +126,7 @@ static void widen(loom_ctx *ctx, struct scope *scope, const struct var *var, str
     if (interval_within(needed, entry.type))
         return;
     entry.type = interval_hull(interval_hull(entry.type, needed), interval_of_width(WIDE_BITS));
+    entry.has_wide = true;
     push(ctx, scope, entry);
 }
 
@@ -233,7 +248,8 @@ void known_add_loop(loom_ctx *ctx, struct scope *scope, const struct loop *loop,
                                                      : interval_endless(range, step);
         range.high = int128_max(range.high, upper_sum(last.high, step.high));
     }
-    push(ctx, scope, (struct known){scope->loops->iterator, range, INTERVAL_ALL, NULL});
+    push(ctx, scope,
+         (struct known){.id = scope->loops->iterator, .stated = range, .type = INTERVAL_ALL});
 }
 
 loom_ast_expr *known_id(const struct known *known, loom_id *id)

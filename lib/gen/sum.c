@@ -1,5 +1,6 @@
 #include "gen/sum.h"
 
+#include "gen/wide.h"
 #include "set/floors.h"
 #include "set/lattice.h"
 #include "set/query.h"
@@ -7,6 +8,8 @@
 enum {
     /* floord tests a sign at run time; it is worth this many tokens to avoid it. */
     FLOORD_PENALTY = 5,
+    /* Any form that stays within 64 bits is better than one that may not. */
+    EXCESS_PENALTY = 1000,
     /* Larger offsets that make a dividend non-negative would invite overflow. */
     MAX_OFFSET = 1 << 15
 };
@@ -34,6 +37,7 @@ struct division {
 
 /* The search for the best way to write coef * floor + rest. */
 struct choice {
+    const struct scope *scope;
     const struct conj *facts;
     const struct var *floor;
     num coef;
@@ -43,7 +47,7 @@ struct choice {
     struct division best;
 };
 
-static void consider(struct choice *choice, struct division division)
+static void consider(loom_ctx *ctx, struct choice *choice, struct division division)
 {
     division.cost = cost(division.dividend) + cost(division.rest) +
                     (num_abs(division.coef) == 1 ? 0 : 2) +
@@ -52,6 +56,7 @@ static void consider(struct choice *choice, struct division division)
     division.cost += division.dividend.constant <= 0 && !division.dividend.form->rising;
     division.cost +=
         division.coef < 0 && division.rest.constant <= 0 && !division.rest.form->rising;
+    division.cost += wide_fits(ctx, choice->scope, division.dividend) ? 0 : EXCESS_PENALTY;
     if (!choice->best.dividend.form || division.cost < choice->best.cost)
         choice->best = division;
 }
@@ -73,14 +78,14 @@ static void consider_dividend(loom_ctx *ctx, struct choice *choice, struct aff d
         .rest = aff_combine(ctx, 1, choice->rest, choice->coef, whole),
         .coef = sign * choice->coef,
     };
-    consider(choice, division);
+    consider(ctx, choice, division);
     if (division.op != loom_ast_expr_op_pdiv_q || num_mod(ctx, division.coef, divisor) != 0)
         return;
     const num multiple = num_floor_div(ctx, division.coef, divisor);
     division.op = loom_ast_expr_op_pdiv_r;
     division.rest = aff_combine(ctx, 1, division.rest, multiple, dividend);
     division.coef = -multiple;
-    consider(choice, division);
+    consider(ctx, choice, division);
 }
 
 /* form is congruent to sign times the numerator's. Tries the constants that suit it best. */
@@ -171,7 +176,8 @@ static void write_floor(loom_ctx *ctx, const struct scope *scope, struct term te
                         struct sum *sum)
 {
     const struct var *floor = term.var;
-    struct choice choice = {.facts = scope->generated.hull,
+    struct choice choice = {.scope = scope,
+                            .facts = scope->generated.hull,
                             .floor = floor,
                             .coef = term.coef,
                             .rest = aff_without(ctx, *aff, floor)};
@@ -199,10 +205,10 @@ static void write_floor(loom_ctx *ctx, const struct scope *scope, struct term te
         consider_facts(ctx, &choice);
 
     const struct division best = choice.best;
-    LIST_PUSH(
-        ctx, sum->terms,
-        {best.coef, draft_binary(ctx, best.op, sum_draft(ctx, write_sum(ctx, scope, best.dividend)),
-                                 draft_int(ctx, floor->divisor))});
+    LIST_PUSH(ctx, sum->terms,
+              {best.coef, draft_binary(ctx, best.op,
+                                       sum_draft(ctx, scope, write_sum(ctx, scope, best.dividend)),
+                                       draft_int(ctx, floor->divisor))});
     *aff = best.rest;
 }
 
@@ -275,7 +281,7 @@ static const struct draft *add_term(loom_ctx *ctx, const struct draft *left, str
                         right);
 }
 
-const struct draft *sum_draft(loom_ctx *ctx, struct sum sum)
+static const struct draft *draft_in_order(loom_ctx *ctx, struct sum sum)
 {
     /* Starting with a positive term saves a minus sign. */
     size_t first = 0;
@@ -294,7 +300,23 @@ const struct draft *sum_draft(loom_ctx *ctx, struct sum sum)
     return sum.constant == 0 ? result : add_term(ctx, result, (struct summand){sum.constant, NULL});
 }
 
+const struct draft *sum_draft(loom_ctx *ctx, const struct scope *scope, struct sum sum)
+{
+    /* A partial sum may overflow where the whole does not; another term can then come last. */
+    struct safest best = safest_of(ctx, scope, draft_in_order(ctx, sum));
+    for (size_t last = sum.terms.n; last-- > 0 && best.excess > 0;) {
+        struct sum others = {.constant = sum.constant};
+        for (size_t i = 0; i < sum.terms.n; i++)
+            if (i != last)
+                LIST_PUSH(ctx, others.terms, sum.terms.at[i]);
+        if (others.terms.n + (sum.constant != 0) > 1)
+            safest_try(ctx, scope, &best,
+                       add_term(ctx, draft_in_order(ctx, others), sum.terms.at[last]));
+    }
+    return best.draft;
+}
+
 const struct draft *draft_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff)
 {
-    return sum_draft(ctx, sum_from_aff(ctx, scope, aff));
+    return sum_draft(ctx, scope, sum_from_aff(ctx, scope, aff));
 }

@@ -17,7 +17,7 @@ struct sum {
 
 /* Equal to aff wherever the scope's facts hold. */
 struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff);
-const struct draft *sum_draft(loom_ctx *ctx, struct sum sum);
+const struct draft *sum_draft(loom_ctx *ctx, const struct scope *scope, struct sum sum);
 const struct draft *draft_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff);
 
 #endif

@@ -120,15 +120,6 @@ static loom_ast_node *after_each_for(loom_ast_node *node, loom_ast_build *build,
     return ctx_try(build->ctx, judge_loop, generation) ? node : loom_ast_node_free(node);
 }
 
-static void check_ends(loom_ctx *ctx, const loom_kernel *kernel, const loom_ast_node *node)
-{
-    if (node->type == loom_ast_node_for && loom_ast_expr_list_size(node->facts.upper) == 0)
-        place_fail(ctx, kernel->schedule->place,
-                   "a loop has no upper bound, so the function would never return");
-    for (size_t i = 0; i < node->n_children; i++)
-        check_ends(ctx, kernel, node->children[i]);
-}
-
 /* Iterators avoid the names of parameters, so this declares every variable as one. */
 static struct params names_of(loom_ctx *ctx, const loom_kernel *kernel)
 {
@@ -145,6 +136,7 @@ static void *generate(loom_ctx *ctx, const void *data)
     struct generation generation = *(const struct generation *)data;
     const loom_kernel *kernel = generation.kernel;
     loom_ast_build build = build_blank(ctx);
+    build.must_end = true;
     build.scope.params = names_of(ctx, kernel);
     build.hooks.at_each_domain = (struct node_hook){at_each_domain, &generation};
     if (generation.analysis != ANALYSIS_NONE) {
@@ -153,7 +145,6 @@ static void *generate(loom_ctx *ctx, const void *data)
         build.hooks.after_each_for = (struct node_hook){after_each_for, &generation};
     }
     loom_ast_node *root = generate_tree(ctx, &build, kernel->schedule);
-    check_ends(ctx, kernel, root);
     return loom_ast_node_copy(root);
 }
 

@@ -3,6 +3,16 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
+enum {
+    /* A steeper tilt mostly stems from the range of a parameter, and would put it in the code. */
+    MAX_TILT = 64,
+    /* A part is compared with this many others, so that the work stays linear. */
+    MAX_COMPARED = 64,
+    /* Once this many parts have refused to merge, the rest get only a few tries each. */
+    MANY_PARTS = 256,
+    FEW_COMPARED = 4
+};
+
 /* The constraints of conj, with each equality as two inequalities. */
 static con_list halves(loom_ctx *ctx, const struct conj *conj)
 {
@@ -105,9 +115,10 @@ static bool wrap(loom_ctx *ctx, const struct side *flat, const struct side *othe
             if (con.modulus != CON_GE || con.aff.form == height.form ||
                 con.aff.form == height.form->negated)
                 continue;
-            if (conj_lower_bound(ctx, other->facts, con.aff, &low) != EXTENT_FINITE)
+            if (conj_lower_bound(ctx, other->facts, con.aff, &low) != EXTENT_FINITE ||
+                num_less(low, -MAX_TILT))
                 low = -1;
-            if (low == 0 || (low > 0 && !both_flat))
+            if (low == 0 || (low > 0 && !both_flat) || num_less(MAX_TILT, low))
                 continue;
             const struct con tilted =
                 con_normalize(ctx, con_ge(aff_combine(ctx, 1, con.aff, -low, height)));
@@ -172,7 +183,7 @@ const struct set *set_coalesce(loom_ctx *ctx, const struct set *set, const struc
         /* No two of the first n merge. A merged part takes the earlier of the two places. */
         size_t at = n++;
         parts[at] = set->parts[i];
-        for (size_t j = n; j-- > 0;) {
+        for (size_t j = n; j-- > 0 && n - j <= (n > MANY_PARTS ? FEW_COMPARED : MAX_COMPARED);) {
             const struct conj *merged = j == at ? NULL : merge(ctx, parts[j], parts[at], context);
             arena_release(&ctx->scratch, pair_mark);
             if (!merged)
@@ -230,7 +241,7 @@ static bool can_widen(loom_ctx *ctx, conj_list parts, size_t part, size_t positi
 
 const struct set *set_widen_parts(loom_ctx *ctx, const struct set *set, const struct conj *context)
 {
-    if (set->n <= 1 || ctx_is_thrifty(ctx))
+    if (set->n <= 1 || set->n > MAX_COMPARED || ctx_is_thrifty(ctx))
         return set;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     conj_list parts = {0};

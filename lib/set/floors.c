@@ -211,32 +211,49 @@ static const struct aff *floor_value(loom_ctx *ctx, const struct var *floor,
     return memo_keep(ctx, key, value);
 }
 
-/* A floor in form, nested ones first, that has a simpler value. */
+/* A value may hold an exact quotient that resolves again, so the rounds are counted. */
+enum { MAX_ROUNDS = 32 };
+
+/* Two floors may resolve to each other, with coefficients that grow in each round. */
+struct replaced {
+    const struct var *floors[MAX_ROUNDS];
+    size_t n;
+};
+
+static bool brings_back(const struct replaced *replaced, struct aff value)
+{
+    for (size_t i = 0; i < replaced->n; i++)
+        if (form_involves(value.form, replaced->floors[i]))
+            return true;
+    return false;
+}
+
+/* A floor in form, nested ones first, that has a simpler value. Adds it to replaced. */
 static const struct var *find_resolved(loom_ctx *ctx, const struct form *form,
-                                       const struct conj *facts, struct aff *value)
+                                       const struct conj *facts, struct replaced *replaced,
+                                       struct aff *value)
 {
     for (size_t i = 0; form->floored && i < form->n; i++) {
         const struct var *var = form->terms[i].var;
         if (var->divisor == 0)
             continue;
-        const struct var *nested = find_resolved(ctx, var->numerator.form, facts, value);
+        const struct var *nested = find_resolved(ctx, var->numerator.form, facts, replaced, value);
         if (nested)
             return nested;
         *value = *floor_value(ctx, var, facts);
-        if (!form_involves(value->form, var))
-            return var;
+        if (!form_involves(value->form, var) && !brings_back(replaced, *value))
+            return replaced->floors[replaced->n++] = var;
     }
     return NULL;
 }
 
-/* A value may hold an exact quotient that resolves again, so the rounds are counted. */
-enum { MAX_ROUNDS = 32 };
-
 struct aff aff_simplify_floors(loom_ctx *ctx, struct aff aff, const struct conj *facts)
 {
     struct aff value;
-    for (int round = 0; round < MAX_ROUNDS && !ctx_is_thrifty(ctx); round++) {
-        const struct var *floor = find_resolved(ctx, aff.form, facts, &value);
+    struct replaced replaced;
+    replaced.n = 0;
+    while (replaced.n < MAX_ROUNDS && !ctx_is_thrifty(ctx)) {
+        const struct var *floor = find_resolved(ctx, aff.form, facts, &replaced, &value);
         if (!floor)
             break;
         aff = aff_substitute(ctx, aff, subst_var(floor, &value));
@@ -251,11 +268,13 @@ const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,
     const struct conj *facts = conj->floored ? conj_intersect(ctx, conj, context) : conj;
     if (facts->is_false)
         return facts;
-    for (int round = 0; round < MAX_ROUNDS && conj->floored && !ctx_is_thrifty(ctx); round++) {
+    struct replaced replaced;
+    replaced.n = 0;
+    while (replaced.n < MAX_ROUNDS && conj->floored && !ctx_is_thrifty(ctx)) {
         const struct var *floor = NULL;
         struct aff value;
         for (size_t i = 0; i < conj->n && !floor; i++)
-            floor = find_resolved(ctx, conj->cons[i].aff.form, facts, &value);
+            floor = find_resolved(ctx, conj->cons[i].aff.form, facts, &replaced, &value);
         if (!floor)
             break;
         conj = conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &value)),

@@ -88,8 +88,23 @@ static void put_subexpr(loom_printer *p, const loom_ast_expr *expr);
 
 static void put_cast(loom_printer *p)
 {
-    if (p->note && p->note->has_cast)
+    if (p->note && p->note->has_huge_cast)
+        put_text(p, "(__int128_t)");
+    else if (p->note && p->note->has_cast)
         put_text(p, "(int64_t)");
+}
+
+/* For the client's code, which should not meet 128 bits where the value needs no more than 64. */
+static void put_value(loom_printer *p, const loom_ast_expr *expr)
+{
+    const bool narrows = p->note && p->note->is_huge && !p->note->is_opaque &&
+                         interval_fits(p->note->range, WIDE_BITS);
+    const bool enclosed = narrows && binding_of(expr) != BIND_POSTFIX;
+    if (narrows)
+        put_text(p, enclosed ? "(int64_t)(" : "(int64_t)");
+    put_subexpr(p, expr);
+    if (enclosed)
+        put_char(p, ')');
 }
 
 static void put_operand(loom_printer *p, const loom_ast_expr *parent, unsigned position)
@@ -143,7 +158,7 @@ static void put_call(loom_printer *p, const loom_ast_expr *expr)
     for (unsigned i = 1; i < expr->n_args; i++) {
         if (i > 1)
             put_text(p, ", ");
-        put_subexpr(p, expr->args[i]);
+        put_value(p, expr->args[i]);
     }
     put_char(p, ')');
 }
@@ -217,7 +232,7 @@ void put_uncast_expr(loom_printer *p, const loom_ast_expr *expr)
 void put_measured(loom_printer *p, struct measured value)
 {
     p->note = p->ranges.purpose == FOR_C ? &p->ranges.notes.at[value.note] : NULL;
-    put_subexpr(p, value.expr);
+    put_value(p, value.expr);
 }
 
 struct measured put_c_part(loom_printer *p, const loom_ast_expr *expr)
@@ -232,6 +247,7 @@ struct ranges_mark c_open(loom_printer *p)
 {
     if (p->open_calls++ == 0)
         p->ranges.purpose = *p->ctx->options.iterator_type ? FOR_NAMES : FOR_C;
+    p->ranges.has_huge = true;
     return ranges_mark(&p->ranges);
 }
 

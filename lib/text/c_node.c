@@ -102,7 +102,9 @@ static void put_declaration(loom_printer *p, const loom_ast_node *loop,
 {
     const bool is_wide = p->ranges.purpose == FOR_C &&
                          (p->ranges.is_all_wide || !interval_fits(header->range, NARROW_BITS));
-    put_text(p, is_wide ? "int64_t" : loom_options_get_ast_iterator_type(p->ctx));
+    put_text(p, is_wide && !interval_fits(header->range, WIDE_BITS) ? "__int128_t"
+                : is_wide                                           ? "int64_t"
+                          : loom_options_get_ast_iterator_type(p->ctx));
     put_char(p, ' ');
     put_c_name(p, loop->iterator->id);
     put_text(p, " = ");

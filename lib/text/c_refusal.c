@@ -68,9 +68,10 @@ static size_t put_parameters(loom_printer *text, const struct ranges *r, bool wi
     return n;
 }
 
-static void put_advice(loom_printer *text, loom_ast_node *root, const loom_ast_expr *part)
+static void put_advice(loom_printer *text, loom_ast_node *root, const loom_ast_expr *part,
+                       bool has_huge)
 {
-    struct ranges r = {.ctx = text->ctx, .purpose = FOR_C};
+    struct ranges r = {.ctx = text->ctx, .purpose = FOR_C, .has_huge = has_huge};
     loom_ast_node *code = loom_ast_node_copy(root);
     /* A hook may print what is not in the tree. */
     if (fits(&r, code)) {
@@ -121,7 +122,7 @@ static void explain_excess(loom_printer *text, const struct ranges *r, loom_ast_
         put_quoted(text, part);
     }
     put_text(text, is_constant ? " does not fit 64 bits" : " may not fit 64 bits");
-    put_advice(text, root, part);
+    put_advice(text, root, part, !r->is_all_wide);
 }
 
 void c_refuse(loom_printer *p, const loom_ast_expr *part)

@@ -24,7 +24,13 @@ static const char prelude[] =
     "#define floord(n, d) ((n) / (d) - ((n) % (d) < 0))\n"
     "#define UNCHECKED __attribute__((no_sanitize(\"signed-integer-overflow\")))\n"
     "static uint64_t hash, fuel, calls, strays;\n"
-    "static void see(uint64_t value) { hash = hash * 1000003 + value; }\n"
+    "static void see(__int128 value) { hash = (hash * 1000003 + (uint64_t)value) * 1009 +\n"
+    "  (uint64_t)(value >> 64); }\n"
+    "static __int128 parse(const char *text) {\n"
+    "  __int128 value = 0;\n"
+    "  for (const char *at = text + (*text == '-'); *at; at++) value = 10 * value + (*at - '0');\n"
+    "  return *text == '-' ? -value : value;\n"
+    "}\n"
     "static void within(__int128 value, __int128 low, __int128 high) {\n"
     "  strays += value < low || value > high;\n"
     "}\n"
@@ -45,9 +51,11 @@ static const char prelude[] =
 
 static loom_printer *print_bound(loom_printer *p, loom_val *bound)
 {
-    p = loom_printer_print_str(p, ", ");
-    SCOPED_EXPR expr = loom_ast_expr_from_val(bound);
-    return loom_printer_print_ast_expr(p, expr);
+    char *digits = loom_val_to_str(bound);
+    p = loom_printer_print_str(loom_printer_print_str(p, ", parse(\""), digits);
+    free(digits);
+    loom_val_free(bound);
+    return loom_printer_print_str(p, "\")");
 }
 
 static loom_printer *print_call(loom_printer *p, loom_ast_print_options *options,
@@ -75,13 +83,12 @@ static void write_skipping(FILE *file, char *code)
     for (char *line = NULL; (line = strsep(&code, "\n"));) {
         char iterator[32];
         char bound[LONGEST_CODE * 4];
-        char step[32];
         char comparison[3];
         const char *increment = strrchr(line, ';');
-        if (sscanf(line, " for (%*[^;]; %31s %2s %15999[^;]; %*s += %31[0-9]", iterator, comparison,
-                   bound, step) == 4)
-            fprintf(file, "%.*s; SKIP(%s, (__int128)(%s) - %d, %s),%s\n", (int)(increment - line),
-                    line, iterator, bound, strcmp(comparison, "<") == 0, step, increment + 1);
+        if (sscanf(line, " for (%*[^;]; %31s %2s %15999[^;];", iterator, comparison, bound) == 3)
+            fprintf(file, "%.*s; SKIP(%s, (__int128)(%s) - %d, %ld),%s\n", (int)(increment - line),
+                    line, iterator, bound, strcmp(comparison, "<") == 0,
+                    strtol(strrchr(line, '+') + 2, NULL, 10), increment + 1);
         else
             fprintf(file, "%s\n", line);
     }
@@ -106,7 +113,7 @@ static void write_function(FILE *file, const char *head, const char *type, loom_
 
 static int64_t extreme_value(struct rng *rng, int width)
 {
-    const int64_t most = (INT64_C(1) << (width - 1)) - 1;
+    const int64_t most = INT64_MAX >> (64 - width);
     const int64_t near = rng_percent(rng, 50) ? 0 : rng_below(rng, 9);
     const int64_t values[] = {most - near,         most - near,     near - most - 1,    near - 3,
                               most / 2 + near - 3, most / 3 - near, near - 3 - most / 2};
@@ -114,7 +121,7 @@ static int64_t extreme_value(struct rng *rng, int width)
 }
 
 /* Writes values that the context allows, and returns the number of rows. */
-static int write_samples(FILE *file, loom_ctx *ctx, const char *context, int seed,
+static int write_samples(FILE *file, loom_ctx *ctx, const char *context, int seed, int width,
                          struct texts *texts)
 {
     struct rng rng = {(uint64_t)seed};
@@ -124,7 +131,7 @@ static int write_samples(FILE *file, loom_ctx *ctx, const char *context, int see
     for (int i = 0; i < SAMPLES; i++) {
         int64_t v[N_PARAMS];
         for (int k = 0; k < N_PARAMS; k++)
-            v[k] = extreme_value(&rng, loom_options_get_ast_parameter_width(ctx));
+            v[k] = extreme_value(&rng, width);
         loom_set *point = loom_set_read_from_str(
             ctx, text_of(texts,
                          "[n, m, p, c0] -> { : n = %" PRId64 " and m = %" PRId64 " and p = %" PRId64
@@ -133,7 +140,7 @@ static int write_samples(FILE *file, loom_ctx *ctx, const char *context, int see
         point = loom_set_intersect(point, loom_set_copy(allowed));
         if (loom_set_is_empty(point) == loom_bool_false) {
             for (int k = 0; k < N_PARAMS; k++)
-                fprintf(file, "%" PRId64 ", ", v[k]);
+                fprintf(file, "(int64_t)%" PRIu64 "u, ", (uint64_t)v[k]);
             n++;
         }
         loom_set_free(point);
@@ -143,14 +150,32 @@ static int write_samples(FILE *file, loom_ctx *ctx, const char *context, int see
     return n;
 }
 
+#define LONG(name) "-9223372036854775808 <= " name " <= 9223372036854775807"
+#define WITH_LONGS(map) "[n, m] -> { " map " } [n, m] -> { : " LONG("n") " and " LONG("m") " } {}"
+
+/* These take the place of the first seeds. */
+static const char *const long_inputs[] = {
+    WITH_LONGS("S[i] -> [i] : 0 < i < n - 1"),
+    WITH_LONGS("S[i] -> [i] : m < i < n - 1"),
+    WITH_LONGS("S[i] -> [i] : m <= i <= n"),
+    WITH_LONGS("S[i] -> [floor(i / 32), i] : 0 <= i < n"),
+    WITH_LONGS("S[i] -> [floor(i / 3), i] : m <= i < n"),
+    WITH_LONGS("S[i] -> [i] : 0 <= i < n and i mod 5 = 2"),
+    WITH_LONGS("S[t, i] -> [t, 2t + i] : 0 <= t < m and 0 < i < n - 1"),
+    "[n] -> { S[i] -> [floor(i / 32), i] : 0 <= i < n } [n] -> { : n >= 0 and " LONG("n") " } {}"};
+enum { N_LONG_INPUTS = sizeof long_inputs / sizeof *long_inputs };
+
 /* Returns the test for main, or NULL if the input does not suit. */
 static const char *write_case(FILE *file, int seed, const char *iterator_type, struct texts *texts)
 {
-    char *text = random_input((uint64_t)seed);
+    const bool has_long_context = seed < N_LONG_INPUTS;
+    char *text = has_long_context ? strdup(long_inputs[seed]) : random_input((uint64_t)seed);
     struct input input = input_split(text);
     loom_ctx *ctx = loom_ctx_alloc();
-    const bool is_wide = seed % 5 == 0;
-    loom_options_set_ast_parameter_width(ctx, is_wide ? 40 : 32);
+    static const int widths[] = {40, 32, 64, 32, 64};
+    const int width = has_long_context ? 64 : widths[seed % 5];
+    const bool is_wide = width > 32;
+    loom_options_set_ast_parameter_width(ctx, has_long_context ? 32 : width);
     /* A context node may promise what only holds for small values; SKIP needs a single bound. */
     const bool suits = !strstr(text, "context:") && !strstr(text, "atomic_upper_bound=0");
     loom_ast_node *ast = suits ? generate_from_text(ctx, text) : NULL;
@@ -166,7 +191,8 @@ static const char *write_case(FILE *file, int seed, const char *iterator_type, s
         loom_options_set_ast_iterator_type(ctx, "__int128");
         write_function(file, text_of(texts, "UNCHECKED static void exact%d", seed), "__int128", ast,
                        true);
-        const int n = write_samples(file, ctx, input.tree ? "{ : }" : input.parts[1], seed, texts);
+        const int n =
+            write_samples(file, ctx, input.tree ? "{ : }" : input.parts[1], seed, width, texts);
         test = text_of(texts, "differ(exact%d, printed%d, values%d, %d, %d)", seed, seed, seed, n,
                        seed);
     }
@@ -212,7 +238,9 @@ static const char *run_batch(int first, int n, const char *iterator_type, struct
 TEST_RANGE(random_code_does_not_overflow, 0, BATCHES)
 {
     struct texts texts = {0};
-    const char *outcome = run_batch(_i * BATCH, BATCH, NULL, &texts);
+    const char *first = getenv("POLYLOOM_FIRST_SEED");
+    const char *outcome =
+        run_batch((first ? (int)strtol(first, NULL, 10) : 0) + _i * BATCH, BATCH, NULL, &texts);
     ck_assert_str_eq(outcome, "fine");
     texts_free(&texts);
 }
@@ -220,7 +248,7 @@ TEST_RANGE(random_code_does_not_overflow, 0, BATCHES)
 TEST(the_same_code_in_plain_int_does)
 {
     struct texts texts = {0};
-    const char *outcome = run_batch(0, BATCH / 4, "int", &texts);
+    const char *outcome = run_batch(N_LONG_INPUTS, BATCH / 4, "int", &texts);
     ck_assert_msg(strncmp(outcome, "seed", 4) == 0, "%s", outcome);
     texts_free(&texts);
 }

@@ -19,6 +19,10 @@ static loom_ast_node *generated(const char *text)
 #define TILED(size)                                                                                \
     "[n] -> { S[i] -> [floor(i / " size "), i mod " size "] : 0 <= i < n } [n] -> { : n > 0 } {}"
 
+#define LONGS "-9223372036854775808 <= n, m <= 9223372036854775807"
+#define LONG_TILED(size, context)                                                                  \
+    "[n, m] -> { S[i] -> [floor(i / " size "), i] : 0 <= i < n } [n, m] -> { : " context " } {}"
+
 static const struct {
     const char *input, *present, *absent;
 } spellings[] = {
@@ -47,6 +51,15 @@ static const struct {
      "    context: \"[n] -> { [i] : n <= 4000000000 }\"\n",
      "for (int64_t c0", "(int64_t)"},
     {LINE("0 <= i < n and i mod 8 = 0", "n <= 9223372036854775807"), "? INT64_MAX : c0 + 8)", "+="},
+    /* With parameters of 64 bits, a guard or another form serves where it can. */
+    {LINE("0 < i < n - 1", LONGS), "if (n >= 3)", "__int128"},
+    {LINE("m < i < n - 1", LONGS), "if (m < n)", "__int128"},
+    {LONG_TILED("32", LONGS), "if (n >= 1)", "__int128"},
+    {LONG_TILED("32", "n >= 0 and " LONGS), "floord(", "__int128"},
+    {LONG_TILED("3", LONGS), "3 * c0) + 2;", "__int128"},
+    {LINE("0 <= i < n and (i < 3 or i + 5 < n)", LONGS), "S(c0)", "__int128"},
+    {LINE("0 <= i <= n", LONGS), "for (__int128_t c0 = 0; c0 <= n; c0 += 1)\n  S((int64_t)c0);",
+     "if"},
     {LINE("i >= n", "true"), "for (int64_t c0 = n; 1; c0 += 1)", "(int64_t)"},
 };
 
@@ -61,6 +74,14 @@ TEST_RANGE(wide_types_appear_where_needed, 0, sizeof spellings / sizeof *spellin
                   code);
     free(code);
     loom_ast_node_free(ast);
+    ast_ctx_close();
+}
+
+TEST(a_loop_that_never_runs_needs_no_wide_type)
+{
+    expect_node(loom_ast_node_alloc_for(an_id("i"), an_int(3), OP(le, a_name("i"), an_int(0)),
+                                        an_int(1), a_statement("S")),
+                "for (int i = 3; i <= 0; i += 1)\n  S();\n");
     ast_ctx_close();
 }
 

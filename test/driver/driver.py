@@ -165,7 +165,7 @@ class Driver(unittest.TestCase):
     def test_an_endless_loop_earns_a_warning(self):
         done = self.call(text="{ S[i] -> [i] : i >= 0 }")
         self.assertEqual((done.returncode, done.stdout), (0, "for (int64_t c0 = 0; 1; c0 += 1)\n  S(c0);\n"))
-        self.assertRegex(done.stderr, "warning: the loop over c0 has no upper bound")
+        self.assertRegex(done.stderr, "warning: the loop over c0 has no upper bound.*: S has infinitely many")
 
     def test_points_of_different_lengths_earn_a_warning(self):
         done = self.call(text="{ A[] -> [0]; B[i] -> [1, i] : 0 <= i < 3 }")

@@ -199,7 +199,8 @@ TEST(wrong_arguments_are_errors)
 
     kernel = kernel_of(ctx, NULL, NULL, "{domain: \"{ S[i, 0] : i >= 0 }\"}");
     ck_assert_ptr_null(loom_kernel_to_source(kernel, loom_target_c, 0));
-    assert_error(ctx, loom_error_invalid, "k:4:12: a loop has no upper bound");
+    assert_error(ctx, loom_error_invalid,
+                 "k:4:12: a loop has no upper bound, so the function would never return: S has");
     loom_kernel_free(kernel);
     finish_ctx(ctx);
 }

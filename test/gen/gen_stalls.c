@@ -1,0 +1,140 @@
+/* Inputs on which the work, or the code, must not grow with a parameter's range or a long list. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/harness.h"
+#include "support/verify.h"
+
+/* The code is run as well. The caller frees it. */
+static char *code_of(const char *text, bool isolates, uint64_t *steps)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ast_node *ast = NULL;
+    if (isolates) {
+        loom_ast_build *build = loom_ast_build_alloc(ctx);
+        ast = loom_ast_build_node_from_schedule(
+            build, loom_schedule_isolate_full_tiles(loom_schedule_read_from_str(ctx, text)));
+        loom_ast_build_free(build);
+    } else {
+        ast = generate_from_text(ctx, text);
+    }
+    char *code = loom_ast_node_to_C_str(ast);
+    ck_assert_msg(code, "%s", loom_ctx_last_error_msg(ctx));
+    *steps = loom_ctx_get_steps(ctx);
+    loom_ast_node_free(ast);
+    loom_ctx_free(ctx);
+    return code;
+}
+
+static void check_code(const char *text)
+{
+    struct verification v = {0};
+    const char *fault = verify_text(&v, text);
+    ck_assert_msg(!fault, "%s", fault);
+    ck_assert_uint_gt(v.instances, 0);
+    texts_free(&v.texts);
+}
+
+/* The context's bound on N goes between the two. */
+static const char *const unrolled[][2] = {
+    {"{ domain: \"[N] -> { S[i] : 0 <= i < N }\", child: { context: \"[N] -> { [] : N <= ",
+     " }\", child: { schedule: \"[{ S[i] -> [i] }, { S[i] -> [floor(i / 4)] }]\", child: { "
+     "schedule: \"[{ S[i] -> [i] }]\", options: \"[N] -> { unroll[0]; isolate[[a, b] -> [c]] : "
+     "1 <= c < N - 1 }\" } } } }"},
+    {"{ domain: \"[N] -> { S[i, j, k] : 0 <= k < j <= i < N; T[i] : 0 <= i < N and (i <= 2 or "
+     "i >= N - 1) }\", child: { context: \"[N] -> { [] : 1 <= N <= ",
+     " }\", child: { schedule: \"[{ S[i, j, k] -> [floor(i / 2)]; T[i] -> [floor(i / 2)] }, "
+     "{ S[i, j, k] -> [j]; T[i] -> [i] }, { S[i, j, k] -> [floor(k / 4)]; T[i] -> [floor(i / 4)] "
+     "}]\", child: { schedule: \"[{ S[i, j, k] -> [i]; T[i] -> [i] }, { S[i, j, k] -> [k]; "
+     "T[i] -> [i] }]\", options: \"{ unroll[0]; unroll[1] }\" } } } }"},
+    /* Two ends, and a window that only its upper bound keeps short. */
+    {"[N] -> { S[i] -> [i] : 0 <= i < N and (i <= 1 or i >= N - 2) } [N] -> { : 0 <= N <= ",
+     " } { [i] -> unroll[0] }"},
+    {"[N, M] -> { S[i] -> [i] : 0 <= i and N - 3 <= i and i < N and i < M } [N, M] -> { : N <= ",
+     " } { [i] -> unroll[0] }"}};
+
+TEST_RANGE(unrolling_ignores_the_range_of_a_parameter, 0, sizeof unrolled / sizeof *unrolled)
+{
+    struct texts texts = {0};
+    uint64_t steps = 0;
+    const char *small = text_of(&texts, "%s500%s", unrolled[_i][0], unrolled[_i][1]);
+    char *first = code_of(small, false, &steps);
+    char *second =
+        code_of(text_of(&texts, "%s100000%s", unrolled[_i][0], unrolled[_i][1]), false, &steps);
+    ck_assert_str_eq(first, second);
+    ck_assert_uint_lt(strlen(first), 2000);
+    check_code(small);
+    free(first);
+    free(second);
+    texts_free(&texts);
+}
+
+TEST(a_loop_that_the_tests_around_it_rule_out_is_left_out)
+{
+    static const char text[] =
+        "# options: allow_or=0\n"
+        "{ domain: \"[N, M] -> { A[i, j] : 0 <= i < N and 0 <= j < M; B[i, j] : 0 <= i < N and "
+        "0 <= j < M and 3j <= 2M + 5 }\", child: { schedule: \"[{ A[i, j] -> [i]; B[i, j] -> [i] "
+        "}, "
+        "{ A[i, j] -> [j]; B[i, j] -> [j] }]\", options: \"[N] -> { atomic[0]; separate[1]; "
+        "isolate[[] -> [i, j]] : 1 <= j < N - 1 }\" } }";
+    uint64_t steps = 0;
+    char *code = code_of(text, false, &steps);
+    ck_assert_msg(!strstr(code, "c1 <= 0"), "%s", code);
+    check_code(text);
+    free(code);
+}
+
+TEST(floors_that_resolve_to_each_other_leave_small_coefficients)
+{
+    static const char text[] =
+        "{ domain: \"[n] -> { S[i, j] : 1 <= i < n and 0 <= j < n - 1 and i != 3; T[i, j] : "
+        "0 <= i < n and i <= j < i + 3 and (j + i) mod 2 = 0 }\", child: { schedule: \"[{ S[i, j] "
+        "-> [i]; T[i, j] -> [i] }, { S[i, j] -> [floor((i + j) / 3)]; T[i, j] -> "
+        "[floor((i + j) / 3)] }]\", child: { schedule: \"[{ S[i, j] -> [i + j]; T[i, j] -> "
+        "[i + j] }]\", options: \"{ unroll[0] }\" } } }";
+    uint64_t steps = 0;
+    char *code = code_of(text, true, &steps);
+    for (const char *at = code; *at; at++)
+        ck_assert_msg(strspn(at, "0123456789") <= 2, "%s", code);
+    free(code);
+}
+
+TEST(work_is_linear_in_the_disjuncts_of_disequalities)
+{
+    struct texts texts = {0};
+    const char *params = "n", *domain = "0 <= i < n";
+    uint64_t steps[2];
+    for (int k = 1; k <= 12; k++) {
+        params = text_of(&texts, "%s, p%d", params, k);
+        domain = text_of(&texts, "%s and i != p%d", domain, k);
+        if (k >= 11)
+            free(code_of(text_of(&texts, "[%s] -> { S[i] -> [i] : %s } { : } {}", params, domain),
+                         false, &steps[k - 11]));
+    }
+    ck_assert_uint_lt(steps[1], 3 * steps[0]);
+    texts_free(&texts);
+}
+
+TEST(full_tiles_among_many_bounds_take_few_steps)
+{
+    struct texts texts = {0};
+    const char *params = "n", *domain = "0 <= i < n and 0 <= j < n";
+    for (int k = 0; k < 7; k++) {
+        params = text_of(&texts, "%s, a%d, z%d", params, k, k);
+        domain = text_of(&texts, "%s and %sa%d <= j < %sz%d", domain, k % 2 ? "i - " : "", k,
+                         k % 3 ? "i + " : "n - ", k);
+    }
+    uint64_t steps = 0;
+    char *code =
+        code_of(text_of(&texts,
+                        "{ domain: \"[%s] -> { S[i, j] : %s }\", child: { schedule: "
+                        "\"[{ S[i, j] -> [floor(i / 3)] }, { S[i, j] -> [floor(j / 3)] }]\", "
+                        "child: { schedule: \"[{ S[i, j] -> [i] }, { S[i, j] -> [j] }]\" } } }",
+                        params, domain),
+                true, &steps);
+    ck_assert_ptr_nonnull(strstr(code, "c3 <= 3 * (int64_t)c1 + 2;"));
+    ck_assert_uint_lt(steps, 1);
+    free(code);
+    texts_free(&texts);
+}
