@@ -6,6 +6,9 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
+/* Up to this many parts are searched one by one. */
+enum { FEW_PARTS = 64 };
+
 void set_check_size(loom_ctx *ctx, size_t n)
 {
     if (n > LIMIT_DISJUNCTS)
@@ -40,19 +43,36 @@ const struct set *set_from_conj(loom_ctx *ctx, const struct conj *conj)
     return notes->as_set;
 }
 
+/* Adds conj to a hash set that has room. False if it was there. */
+static bool add_unseen(const struct conj **seen, size_t size, const struct conj *conj)
+{
+    size_t at = hash_mix(0, (uintptr_t)conj) % size;
+    while (seen[at] && seen[at] != conj)
+        at = at + 1 < size ? at + 1 : 0;
+    const bool is_new = !seen[at];
+    seen[at] = conj;
+    return is_new;
+}
+
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n)
 {
     if (n <= 1)
         return set_from_conj(ctx, n == 1 ? parts[0] : conj_false(ctx));
     set_check_size(ctx, n);
-    ctx_spend(ctx, 1 + n * n / 256);
-    struct set *set = allocate(ctx, n);
-    for (size_t i = 0; i < n; i++) {
+    ctx_spend(ctx, 1 + n / 16);
+    for (size_t i = 0; i < n; i++)
         if (parts[i]->n == 0)
             return set_universe(ctx);
-        if (!parts[i]->is_false && !has_part(set, parts[i]))
+    struct set *set = allocate(ctx, n);
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    const struct conj **seen = n > FEW_PARTS ? SCRATCH(ctx, const struct conj *, 2 * n) : NULL;
+    for (size_t i = 0; seen && i < 2 * n; i++)
+        seen[i] = NULL;
+    for (size_t i = 0; i < n; i++)
+        if (!parts[i]->is_false &&
+            (seen ? add_unseen(seen, 2 * n, parts[i]) : !has_part(set, parts[i])))
             set->parts[set->n++] = parts[i];
-    }
+    arena_release(&ctx->scratch, mark);
     return set->n > 1 ? set : set_make(ctx, set->parts, set->n);
 }
 
@@ -233,7 +253,7 @@ uint32_t set_level(const struct set *set)
 bool set_is_plain_equal(const struct set *a, const struct set *b)
 {
     for (size_t i = 0; i < a->n && a->n == b->n; i++)
-        if (!has_part(b, a->parts[i]))
+        if (a->parts[i] != b->parts[i] && !has_part(b, a->parts[i]))
             return false;
     return a->n == b->n;
 }

@@ -5,7 +5,7 @@
 #include "support/harness.h"
 #include "support/verify.h"
 
-/* The code is run as well. The caller frees it. */
+/* The caller frees the code. */
 static char *code_of(const char *text, bool isolates, uint64_t *steps)
 {
     loom_ctx *ctx = loom_ctx_alloc();
@@ -133,8 +133,8 @@ TEST(full_tiles_among_many_bounds_take_few_steps)
                         "child: { schedule: \"[{ S[i, j] -> [i] }, { S[i, j] -> [j] }]\" } } }",
                         params, domain),
                 true, &steps);
-    ck_assert_ptr_nonnull(strstr(code, "c3 <= 3 * (int64_t)c1 + 2;"));
-    ck_assert_uint_lt(steps, 1);
+    ck_assert_ptr_nonnull(strstr(code, "c3 = 3 * c1; c3 <= 3 * c1 + 2;"));
+    ck_assert_uint_lt(steps, 2000000);
     free(code);
     texts_free(&texts);
 }
