@@ -393,8 +393,8 @@ static void emit_list(loom_ctx *ctx, struct emitter *emitter, const struct scope
 loom_ast_node *emit(loom_ctx *ctx, const loom_ast_build *build, const struct scope *scope,
                     struct place place, plan_list plans)
 {
-    struct emitter emitter = {.build = build, .place = place,
-                              .names = names_make(ctx, build, scope->params, plans)};
+    struct emitter emitter = {
+        .build = build, .place = place, .names = names_make(ctx, build, scope->params, plans)};
     struct scope root = *scope;
     known_foresee(ctx, &root, plans);
     return or_empty(ctx, emit_block(ctx, &emitter, &root, plans));
