@@ -15,6 +15,9 @@
 
 enum { MAX_RARE_CASES = 4, MAX_IDLE_NESTING = 2 };
 
+/* Of more cases of a bound than this, each is compared with only a few others. */
+enum { MANY_CASES = 64, NEAR_CASES = 16 };
+
 struct scan {
     const struct site *site;
     instance_list instances;
@@ -206,6 +209,25 @@ static bool may_repeat(loom_ctx *ctx, const struct scan *scan)
     return !facts_exclude(ctx, site->domain, conj_intersect(ctx, scan->hull, previous));
 }
 
+/* For very many cases: drops each that one of the last few kept covers, and the other way round. */
+static const struct set *thin_cases(loom_ctx *ctx, const struct conj *const *cases, size_t n,
+                                    const struct conj *context)
+{
+    conj_list kept = {0};
+    for (size_t i = 0; i < n; i++) {
+        const struct conj *facts = conj_intersect(ctx, context, cases[i]);
+        bool is_covered = false;
+        for (size_t j = kept.n; !is_covered && j-- > 0 && kept.n - j <= NEAR_CASES;)
+            is_covered = conj_implies_all(ctx, facts, kept.at[j]);
+        while (!is_covered && kept.n > 0 &&
+               conj_implies_all(ctx, conj_intersect(ctx, context, kept.at[kept.n - 1]), cases[i]))
+            kept.n--;
+        if (!is_covered)
+            LIST_PUSH(ctx, kept, cases[i]);
+    }
+    return set_make(ctx, kept.at, kept.n);
+}
+
 /* The bounds of the shadows on one side, as few as cover them all. NULL if one has none. */
 static const struct set *bound_cases(loom_ctx *ctx, const struct scan *scan, num sign)
 {
@@ -221,6 +243,8 @@ static const struct set *bound_cases(loom_ctx *ctx, const struct scan *scan, num
         if (cases[i]->n == 0)
             return NULL;
     }
+    if (n > MANY_CASES)
+        return thin_cases(ctx, cases, n, conj_intersect(ctx, context, scan->hull));
     conj_list kept = {0};
     for (size_t i = 0; i < n; i++) {
         /* Case i can go if some other one covers each shadow that relies on it. */

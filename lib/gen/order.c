@@ -1,11 +1,17 @@
 #include "gen/order.h"
 
+#include "gen/blocks.h"
 #include "set/coalesce.h"
 #include "set/pool.h"
 #include "set/project.h"
 #include "set/query.h"
 
-enum { SHORT_LIST = 32 };
+enum {
+    SHORT_LIST = 32,
+    /* The steps for ordering a longer one. The members that are left then share a loop. */
+    BASE_STEPS = 1 << 20,
+    STEPS_PER_MEMBER = 256
+};
 
 /* b with the first local for its dimension, and the condition that the dimension is past it. */
 static const struct conj *left_behind(loom_ctx *ctx, const struct conj *b, size_t depth)
@@ -97,6 +103,7 @@ static bool follows_in_children(loom_ctx *ctx, instance_list a, instance_list b,
     bool has_passed_b = false;
     for (size_t k = 0; k < node->n_children; k++) {
         const struct tree *filter = node->children[k];
+        ctx_spend(ctx, 1);
         const instance_list own_a = instances_filter(ctx, a, filter->relation, domain);
         if (own_a.n > 0 && has_passed_b)
             return true;
@@ -164,6 +171,7 @@ struct ordering {
     const struct site *site;
     instance_list list;
     const struct span *spans; /* NULL for a short list */
+    uint64_t deadline;
 };
 
 static bool member_follows(loom_ctx *ctx, size_t a, size_t b, const void *data)
@@ -173,15 +181,44 @@ static bool member_follows(loom_ctx *ctx, size_t a, size_t b, const void *data)
     const struct span *spans = ordering->spans;
     if (spans && (lies_before(&spans[a], &spans[b]) || lies_before(&spans[b], &spans[a])))
         return lies_before(&spans[b], &spans[a]);
+    if (ctx->steps > ordering->deadline)
+        return true;
     return follows_from(ctx, &ordering->list.at[a], &ordering->list.at[b], site->depth, site->end,
                         site->band ? site->band->children[0] : NULL, site->domain);
 }
 
+static struct components order_block(loom_ctx *ctx, const struct site *site, instance_list list)
+{
+    struct ordering ordering = {site, list, NULL, UINT64_MAX};
+    if (list.n > SHORT_LIST) {
+        struct span *spans = SCRATCH(ctx, struct span, list.n);
+        for (size_t i = 0; i < list.n; i++)
+            spans[i] = find_span(ctx, site, &list.at[i]);
+        ordering.spans = spans;
+        ordering.deadline = ctx->steps + BASE_STEPS + STEPS_PER_MEMBER * list.n;
+    }
+    return graph_components(ctx, list.n, member_follows, &ordering);
+}
+
 struct components order_instances(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    struct span *spans = list.n > SHORT_LIST ? SCRATCH(ctx, struct span, list.n) : NULL;
-    for (size_t i = 0; spans && i < list.n; i++)
-        spans[i] = find_span(ctx, site, &list.at[i]);
-    const struct ordering ordering = {site, list, spans};
-    return graph_components(ctx, list.n, member_follows, &ordering);
+    if (list.n <= SHORT_LIST)
+        return order_block(ctx, site, list);
+    const struct components blocks = blocks_find(ctx, site, list);
+    struct components all = {0, SCRATCH(ctx, size_t, list.n + 1), SCRATCH(ctx, size_t, list.n)};
+    all.starts[0] = 0;
+    for (size_t b = 0; b < blocks.n; b++) {
+        const struct arena_mark mark = arena_mark(&ctx->scratch);
+        const size_t first = blocks.starts[b];
+        instance_list block = {0};
+        for (size_t i = first; i < blocks.starts[b + 1]; i++)
+            LIST_PUSH(ctx, block, list.at[blocks.nodes[i]]);
+        const struct components groups = order_block(ctx, site, block);
+        for (size_t i = 0; i < block.n; i++)
+            all.nodes[first + i] = blocks.nodes[first + groups.nodes[i]];
+        for (size_t k = 1; k <= groups.n; k++)
+            all.starts[++all.n] = first + groups.starts[k];
+        arena_release(&ctx->scratch, mark);
+    }
+    return all;
 }

@@ -146,16 +146,17 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
                                            instance_list list)
 {
     const struct conj *context = site->domain.hull;
-    const struct set *all = set_empty(ctx);
+    conj_list all = {0};
     for (size_t i = 0; i < list.n; i++) {
         const struct set *own = set_coalesce(
             ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain),
             context);
         if (own->n > 1 && differ_only_outside(ctx, site, own))
             own = set_from_conj(ctx, set_hull(ctx, own, context));
-        all = set_union(ctx, all, own);
+        for (size_t p = 0; p < own->n; p++)
+            LIST_PUSH(ctx, all, own->parts[p]);
     }
-    return set_coalesce(ctx, all, context);
+    return set_coalesce(ctx, set_make(ctx, all.at, all.n), context);
 }
 
 /*

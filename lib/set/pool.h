@@ -38,6 +38,7 @@ struct conj_notes {
     const struct set *as_set;
     uint64_t serial; /* of the store that the rest belongs to */
     uint8_t verdict; /* an enum verdict */
+    bool is_listed;  /* a mark for set_make */
 };
 
 struct pool *pool_create(loom_ctx *ctx);

@@ -11,6 +11,8 @@
 
 /* The most constraints of a context that one query looks at. */
 enum { MAX_CONTEXT = 64 };
+/* The constraints through which a query among very many variables reaches further ones. */
+enum { MAX_HOPS = 3 };
 
 typedef LIST(const struct var *) var_list;
 
@@ -205,6 +207,68 @@ static void drop_distant(loom_ctx *ctx, struct selection *selection, uint64_t as
     selection->n = kept;
 }
 
+static void mark_variables(struct pool *pool, const struct form *form)
+{
+    for (size_t i = 0; i < form->n; i++) {
+        const struct var *var = form->terms[i].var;
+        if (var->divisor != 0)
+            mark_variables(pool, var->numerator.form);
+        pool->columns[var->index].stamp = pool->stamp;
+    }
+}
+
+static bool has_marked(const struct pool *pool, const struct form *form)
+{
+    for (size_t i = form->n; i-- > 0;) {
+        const struct var *var = form->terms[i].var;
+        if (var->divisor != 0 ? has_marked(pool, var->numerator.form)
+                              : pool->columns[var->index].stamp == pool->stamp)
+            return true;
+    }
+    return false;
+}
+
+/* Whether variables share their bits, so that these would connect all of a long context. */
+static bool is_crowded(loom_ctx *ctx, size_t n_context)
+{
+    return n_context > MAX_CONTEXT && pool_of(ctx)->n_plain > 64 &&
+           (ctx->shortcuts & SHORTCUT_PRUNE);
+}
+
+/* The question, and the constraints of the context that are a few variables away from it. */
+static struct selection select_near(loom_ctx *ctx, const struct con *context, size_t n_context,
+                                    const struct con *question, size_t n_question)
+{
+    struct pool *pool = pool_of(ctx);
+    struct con *cons = SCRATCH(ctx, struct con, MAX_CONTEXT + n_question);
+    bool *is_near = memset(SCRATCH(ctx, bool, n_context), 0, n_context);
+    const struct con *news = question;
+    size_t n_news = n_question;
+    size_t n = 0;
+    pool->stamp++;
+    for (int hop = 0; hop < MAX_HOPS && n_news > 0; hop++) {
+        uint64_t bits = 0;
+        for (size_t i = 0; i < n_news; i++) {
+            mark_variables(pool, news[i].aff.form);
+            bits |= news[i].aff.form->support;
+        }
+        const size_t before = n;
+        for (size_t i = n_context; i-- > 0 && n < MAX_CONTEXT;) {
+            const struct form *form = context[i].aff.form;
+            if (!(form->support & bits) || is_near[i] || !has_marked(pool, form))
+                continue;
+            is_near[i] = true;
+            cons[n++] = context[i];
+        }
+        news = cons + before;
+        n_news = n - before;
+    }
+    for (size_t i = 0; i < n_question; i++)
+        cons[n + i] = question[i];
+    ctx_spend(ctx, 1 + n_context / 16);
+    return (struct selection){cons, n + n_question, n};
+}
+
 static struct selection select_all(loom_ctx *ctx, const struct con *context, size_t n_context,
                                    const struct con *question, size_t n_question)
 {
@@ -221,7 +285,9 @@ static bool refute(loom_ctx *ctx, const struct con *context, size_t n_context,
                    const struct con *question, size_t n_question, enum effort effort)
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    struct selection selection = select_all(ctx, context, n_context, question, n_question);
+    struct selection selection = is_crowded(ctx, n_context)
+                                     ? select_near(ctx, context, n_context, question, n_question)
+                                     : select_all(ctx, context, n_context, question, n_question);
     if (ctx->shortcuts & SHORTCUT_PRUNE) {
         drop_satisfiable(&selection, 0);
         if (selection.n == selection.n_context) {
@@ -323,7 +389,11 @@ static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct af
     if (conj->is_false || aff_is_constant(aff))
         return conj->is_false ? EXTENT_EMPTY : EXTENT_FINITE;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
+    struct selection selection =
+        effort == EFFORT_BOUNDED && is_crowded(ctx, conj->n)
+            ? select_near(ctx, conj->cons, conj->n, (struct con[]){con_ge(aff)}, 1)
+            : select_all(ctx, conj->cons, conj->n, NULL, 0);
+    selection.n = selection.n_context; /* the objective is no constraint */
     bool is_free = false;
     if (ctx->shortcuts & SHORTCUT_PRUNE) {
         drop_satisfiable(&selection, aff.form->support);

@@ -6,8 +6,7 @@
 #include "set/query.h"
 #include "set/simplify.h"
 
-/* Up to this many parts are searched one by one. */
-enum { FEW_PARTS = 64 };
+enum { FEW_PARTS = 16 };
 
 void set_check_size(loom_ctx *ctx, size_t n)
 {
@@ -43,15 +42,17 @@ const struct set *set_from_conj(loom_ctx *ctx, const struct conj *conj)
     return notes->as_set;
 }
 
-/* Adds conj to a hash set that has room. False if it was there. */
-static bool add_unseen(const struct conj **seen, size_t size, const struct conj *conj)
+/* Leaves out the parts that are plainly false or repeated, in linear time. */
+static void add_many(loom_ctx *ctx, struct set *set, const struct conj *const *parts, size_t n)
 {
-    size_t at = hash_mix(0, (uintptr_t)conj) % size;
-    while (seen[at] && seen[at] != conj)
-        at = at + 1 < size ? at + 1 : 0;
-    const bool is_new = !seen[at];
-    seen[at] = conj;
-    return is_new;
+    for (size_t i = 0; i < n; i++)
+        conj_notes(ctx, parts[i])->is_listed = parts[i]->is_false;
+    for (size_t i = 0; i < n; i++) {
+        struct conj_notes *notes = conj_notes(ctx, parts[i]);
+        if (!notes->is_listed)
+            set->parts[set->n++] = parts[i];
+        notes->is_listed = true;
+    }
 }
 
 const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_t n)
@@ -59,20 +60,16 @@ const struct set *set_make(loom_ctx *ctx, const struct conj *const *parts, size_
     if (n <= 1)
         return set_from_conj(ctx, n == 1 ? parts[0] : conj_false(ctx));
     set_check_size(ctx, n);
-    ctx_spend(ctx, 1 + n / 16);
+    ctx_spend(ctx, 1 + n / 8);
     for (size_t i = 0; i < n; i++)
         if (parts[i]->n == 0)
             return set_universe(ctx);
     struct set *set = allocate(ctx, n);
-    const struct arena_mark mark = arena_mark(&ctx->scratch);
-    const struct conj **seen = n > FEW_PARTS ? SCRATCH(ctx, const struct conj *, 2 * n) : NULL;
-    for (size_t i = 0; seen && i < 2 * n; i++)
-        seen[i] = NULL;
-    for (size_t i = 0; i < n; i++)
-        if (!parts[i]->is_false &&
-            (seen ? add_unseen(seen, 2 * n, parts[i]) : !has_part(set, parts[i])))
+    if (n > FEW_PARTS)
+        add_many(ctx, set, parts, n);
+    for (size_t i = 0; i < n && n <= FEW_PARTS; i++)
+        if (!parts[i]->is_false && !has_part(set, parts[i]))
             set->parts[set->n++] = parts[i];
-    arena_release(&ctx->scratch, mark);
     return set->n > 1 ? set : set_make(ctx, set->parts, set->n);
 }
 
