@@ -4,13 +4,11 @@
 #include "kernel/kernel.h"
 
 /* The specification's universal limit. */
-enum { MAX_IDS = 4194303, FIRST_BUCKETS = 256 };
+enum { MAX_IDS = 4194303 };
 
 struct definition {
     struct key key;
     spirv_id id;
-    uint64_t hash;
-    struct definition *next; /* in its bucket */
 };
 
 void put_words(loom_ctx *ctx, word_list *list, struct words words)
@@ -39,30 +37,10 @@ static struct words string_words(loom_ctx *ctx, const char *text)
     return (struct words){n, words};
 }
 
-static struct definition **bucket_of(const struct module *m, uint64_t hash)
-{
-    return &m->buckets[hash & (m->n_buckets - 1)];
-}
-
-static void enlist(struct module *m, struct definition *definition)
-{
-    definition->next = *bucket_of(m, definition->hash);
-    *bucket_of(m, definition->hash) = definition;
-}
-
-static void make_buckets(struct module *m, size_t n)
-{
-    m->n_buckets = n;
-    m->buckets = memset(SCRATCH(m->ctx, struct definition *, n), 0, n * sizeof *m->buckets);
-    for (size_t id = 0; id < m->definitions.n; id++)
-        if (m->definitions.at[id])
-            enlist(m, m->definitions.at[id]);
-}
-
 struct module module_start(loom_ctx *ctx, const loom_spirv_target *target)
 {
-    struct module m = {.ctx = ctx, .target = target};
-    make_buckets(&m, FIRST_BUCKETS);
+    struct module m = {.ctx = ctx, .target = target, .by_key = STORE(ctx, struct table, 1)};
+    table_init_cache(ctx, m.by_key, 256);
     module_new_id(&m);
     return m;
 }
@@ -95,8 +73,10 @@ static bool is_same_key(const struct key *a, const struct key *b)
 
 spirv_id module_find(const struct module *m, struct key key)
 {
-    for (const struct definition *known = *bucket_of(m, hash_key(&key)); known; known = known->next)
-        if (is_same_key(&known->key, &key))
+    const uint64_t hash = hash_key(&key);
+    uint64_t cursor = hash;
+    for (const struct definition *known; (known = table_next(m->by_key, hash, &cursor));)
+        if (m->definitions.at[known->id] && is_same_key(&known->key, &key))
             return known->id;
     return 0;
 }
@@ -106,24 +86,18 @@ spirv_id module_add(struct module *m, struct key key)
     const spirv_id known = module_find(m, key);
     if (known)
         return known;
-    if (m->definitions.n > m->n_buckets)
-        make_buckets(m, 4 * m->n_buckets);
     word_list operands = {0};
     put_words(m->ctx, &operands, key.operands);
     key.operands = LIST_WORDS(operands);
     struct definition *definition = SCRATCH(m->ctx, struct definition, 1);
-    *definition = (struct definition){key, module_new_id(m), hash_key(&key), NULL};
+    *definition = (struct definition){key, module_new_id(m)};
     m->definitions.at[definition->id] = definition;
-    enlist(m, definition);
+    table_add(m->ctx, m->by_key, hash_key(&key), definition);
     return definition->id;
 }
 
 void module_erase(struct module *m, spirv_id id)
 {
-    struct definition **link = bucket_of(m, m->definitions.at[id]->hash);
-    while ((*link)->id != id)
-        link = &(*link)->next;
-    *link = (*link)->next;
     m->definitions.at[id] = NULL;
 }
 

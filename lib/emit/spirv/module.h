@@ -42,8 +42,7 @@ struct module {
     loom_ctx *ctx;
     const loom_spirv_target *target;
     LIST(struct definition *) definitions; /* by id; NULL for an id without a key */
-    struct definition **buckets;
-    size_t n_buckets;
+    struct table *by_key;                  /* the same, and those that were erased */
     spirv_id instruction_set;
     word_list entry_points, modes, decorations, variables, functions;
 };
