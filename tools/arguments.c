@@ -344,7 +344,7 @@ static int inform(int flag)
     char version[64];
     snprintf(version, sizeof version, "polyloom %s\n", loom_version());
     const char *text = flag == 'h' ? help : version;
-    return write_output(NULL, &text, 1) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return write_output(NULL, &text, 1, NULL) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 bool read_arguments(int argc, char **argv, struct arguments *arguments, int *status)

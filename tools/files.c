@@ -95,54 +95,102 @@ static bool write_and_close(FILE *file, const struct contents *contents)
     return written;
 }
 
-static bool replace(const char *path, mode_t mode, const struct contents *contents)
+/* A file to write. A regular one is written beside its place first, and then takes that place. */
+struct output {
+    const char *path; /* NULL for standard output */
+    struct contents contents;
+    char *temporary, *target; /* NULL unless it is regular */
+    bool is_standard;
+};
+
+static bool write_beside(struct output *output, mode_t mode)
 {
-    const char *slash = strrchr(path, '/');
-    char *temporary = NULL;
-    if (asprintf(&temporary, "%.*s.polyloom-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path) < 0)
+    const char *path = output->target;
+    char *name = NULL;
+    if (!path || asprintf(&name, "%.*s.polyloom-XXXXXX", (int)(last_part(path) - path), path) < 0)
         return false;
-    const int descriptor = mkstemp(temporary);
-    const bool done = descriptor >= 0 && write_and_close(fdopen(descriptor, "w"), contents) &&
-                      chmod(temporary, mode) == 0 && rename(temporary, path) == 0;
-    const int cause = errno;
-    if (!done && descriptor >= 0)
-        unlink(temporary);
-    free(temporary);
-    errno = cause;
-    return done;
+    const int descriptor = mkstemp(name);
+    if (descriptor < 0) {
+        free(name);
+        return false;
+    }
+    output->temporary = name;
+    return write_and_close(fdopen(descriptor, "w"), &output->contents) && chmod(name, mode) == 0;
 }
 
-static bool write_file(const char *path, const struct contents *contents)
+static bool prepare(struct output *output)
 {
     struct stat old;
     struct stat standard;
+    const char *path = output->path;
+    output->is_standard = !path;
+    if (!path)
+        return true;
     if (lstat(path, &old) != 0) {
+        /* A name that can never be made must fail now, not when files take their places. */
+        if (errno != ENOENT || !*path)
+            return false;
         const mode_t mask = umask(0);
         umask(mask);
-        return replace(path, 0666 & ~mask, contents);
+        output->target = strdup(path);
+        return write_beside(output, 0666 & ~mask);
     }
     /* A device, a pipe or a link to a file that is not there has no contents to keep. */
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode))
-        return write_and_close(fopen(path, "w"), contents);
-    if (fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))
-        return write_and_close(stdout, contents);
-    char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    const bool done = target && replace(target, old.st_mode & 0777, contents);
-    free(target);
+        return true;
+    output->is_standard = fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard);
+    if (output->is_standard)
+        return true;
+    output->target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
+    return write_beside(output, old.st_mode & 0777);
+}
+
+static bool write_unless_regular(struct output *output)
+{
+    return output->temporary ||
+           write_and_close(output->is_standard ? stdout : fopen(output->path, "w"),
+                           &output->contents);
+}
+
+static bool take_place(struct output *output)
+{
+    if (output->temporary && rename(output->temporary, output->target) != 0)
+        return false;
+    free(output->temporary);
+    output->temporary = NULL;
+    return true;
+}
+
+/* Each stage is done for all outputs before the next, so a failure replaces no file. */
+static bool write_all(struct output *outputs, size_t n)
+{
+    bool (*const stages[])(struct output *) = {prepare, write_unless_regular, take_place};
+    bool done = true;
+    for (size_t i = 0; done && i < n * (sizeof stages / sizeof *stages); i++) {
+        struct output *output = &outputs[i % n];
+        done = stages[i / n](output);
+        if (!done)
+            fprintf(stderr, "polyloom: cannot write %s: %s\n",
+                    output->path ? output->path : "standard output", strerror(errno));
+    }
+    for (size_t i = 0; i < n; i++) {
+        if (outputs[i].temporary)
+            unlink(outputs[i].temporary);
+        free(outputs[i].temporary);
+        free(outputs[i].target);
+    }
     return done;
 }
 
-bool write_bytes(const char *path, const void *bytes, size_t n)
+bool write_output(const char *path, const char *const *texts, size_t n,
+                  const struct side_file *side)
 {
-    return write_file(path, &(const struct contents){.bytes = bytes, .n_bytes = n});
-}
-
-bool write_output(const char *path, const char *const *texts, size_t n)
-{
-    const struct contents contents = {.texts = texts, .n_texts = n};
-    if (path ? write_file(path, &contents) : write_and_close(stdout, &contents))
-        return true;
-    fprintf(stderr, "polyloom: cannot write %s: %s\n", path ? path : "standard output",
-            strerror(errno));
-    return false;
+    struct output outputs[2];
+    size_t n_outputs = 0;
+    if (side && side->path)
+        outputs[n_outputs++] = (struct output){
+            .path = side->path, .contents = {.bytes = side->bytes, .n_bytes = side->n_bytes}};
+    outputs[n_outputs++] =
+        (struct output){.path = path, .contents = {.texts = texts, .n_texts = n}};
+    return write_all(outputs, n_outputs);
 }

@@ -14,12 +14,18 @@ bool are_same_place(const char *a, const char *b);
 /* The text up to and including the first NUL, if any, for free(). NULL, with errno, on failure. */
 char *read_text(const char *path, size_t *length);
 
+/* A file that goes with the output, such as a bare module. */
+struct side_file {
+    const char *path; /* NULL if there is none */
+    void *bytes;      /* for free() */
+    size_t n_bytes;
+};
+
 /*
- * Writes the texts to path, or to standard output for NULL. A regular file is replaced whole or
- * not at all. Reports a failure on standard error.
+ * Writes the texts to path, or to standard output for NULL, and side unless it is NULL. Regular
+ * files are replaced whole, and only once both are written. Reports a failure on standard error.
  */
-bool write_output(const char *path, const char *const *texts, size_t n);
-/* Replaces a file in the same way. False, with errno, on failure. */
-bool write_bytes(const char *path, const void *bytes, size_t n);
+bool write_output(const char *path, const char *const *texts, size_t n,
+                  const struct side_file *side);
 
 #endif

@@ -3,13 +3,15 @@
 #define LOOM_TOOLS_INPUT_H
 
 #include "arguments.h"
+#include "files.h"
 
 struct input {
     const struct arguments *arguments;
     const char *name;
     FILE *messages;
-    bool refused;   /* messages has the cause */
-    void *warnings; /* a tree of tsearch, with those of the library that messages has */
+    struct side_file *side; /* written with the output; only for a lone input */
+    bool refused;           /* messages has the cause */
+    void *warnings;         /* a tree of tsearch, with those of the library that messages has */
     loom_ctx *ctx;
     /* Either the tree, or the other three. */
     loom_schedule *tree;

@@ -17,6 +17,19 @@ static loom_schedule *tile(loom_schedule *node, int depth, void *user)
     return loom_schedule_band_tile(node, flags->tile_sizes, (size_t)n);
 }
 
+static bool has_permutable_band(loom_schedule *node)
+{
+    bool found = loom_schedule_get_type(node) == loom_schedule_node_band &&
+                 loom_schedule_band_get_permutable(node) == loom_bool_true &&
+                 loom_schedule_band_n_member(node) > 0;
+    for (int i = 0; !found && i < loom_schedule_n_children(node); i++) {
+        loom_schedule *child = loom_schedule_get_child(node, i);
+        found = has_permutable_band(child);
+        loom_schedule_free(child);
+    }
+    return found;
+}
+
 static bool has_band_below(loom_schedule *node)
 {
     bool found = false;
@@ -48,12 +61,17 @@ static loom_schedule *unroll(loom_schedule *node, int depth, void *user)
     return loom_schedule_set_child(node, 0, strip);
 }
 
-static loom_kernel *transform(loom_kernel *kernel, const struct arguments *arguments)
+static loom_kernel *transform(loom_kernel *kernel, struct input *input)
 {
+    const struct arguments *arguments = input->arguments;
     struct kernel_flags flags = arguments->kernel;
     loom_schedule *tree = loom_kernel_get_schedule(kernel);
     if (arguments->validate && loom_schedule_validate(tree) != loom_stat_ok)
         tree = loom_schedule_free(tree);
+    if (tree && flags.tile_sizes[0] && !has_permutable_band(tree))
+        report(input, WARNING, "--tile has no effect: no band says 'permutable: 1'");
+    if (tree && flags.unroll > 1 && !has_band_below(tree))
+        report(input, WARNING, "--unroll has no effect: the schedule has no band");
     if (flags.tile_sizes[0])
         tree = loom_schedule_map_bottom_up(tree, tile, &flags);
     if (arguments->full_tiles)
@@ -75,8 +93,7 @@ static char *describe_data(loom_kernel *kernel)
 char *translate_kernel(struct input *input, const char *text, size_t length)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
-    loom_kernel *kernel =
-        transform(loom_kernel_read(input->ctx, text, length, input->name), input->arguments);
+    loom_kernel *kernel = transform(loom_kernel_read(input->ctx, text, length, input->name), input);
     char *source = flags->data_plan ? describe_data(kernel)
                    : flags->spirv.api
                        ? translate_to_spirv(input, kernel)

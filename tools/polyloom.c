@@ -15,6 +15,7 @@ struct work {
     const struct arguments *arguments;
     atomic_size_t next;
     char **outputs, **messages; /* one for each input */
+    struct side_file side;
 };
 
 static void *work_through(void *data)
@@ -25,7 +26,8 @@ static void *work_through(void *data)
         FILE *messages = open_memstream(&work->messages[i], &length);
         if (!messages)
             continue;
-        work->outputs[i] = translate(work->arguments, work->arguments->files[i], messages);
+        work->outputs[i] =
+            translate(work->arguments, work->arguments->files[i], messages, &work->side);
         fclose(messages);
     }
     return NULL;
@@ -70,7 +72,9 @@ static bool run(const struct arguments *arguments)
         fputs(work.messages[i] ? work.messages[i] : "polyloom: out of memory\n", stderr);
         done &= work.outputs[i] != NULL;
     }
-    done = done && write_output(arguments->output, (const char *const *)work.outputs, n);
+    done =
+        done && write_output(arguments->output, (const char *const *)work.outputs, n, &work.side);
+    free(work.side.bytes);
     for (size_t i = 0; i < 2 * n; i++)
         free(texts[i]);
     free(texts);

@@ -1,6 +1,5 @@
 #include "spirv.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,16 +22,21 @@ static loom_spirv_target *describe_target(struct input *input, const struct spir
     return target;
 }
 
-static char *write_module(struct input *input, loom_spirv_program *program, const char *path)
+/* Returns the JSON, and leaves the module to be written with it. */
+static char *split_off_module(struct input *input, loom_spirv_program *program, const char *path)
 {
     size_t n_words = 0;
     const uint32_t *words = loom_spirv_program_get_words(program, &n_words);
     char *json = loom_spirv_program_to_json(program);
-    char *line = NULL;
     if (!json)
         return NULL;
-    if (!write_bytes(path, words, n_words * sizeof *words) || asprintf(&line, "%s\n", json) < 0) {
-        report(input, ERROR, "cannot write %s: %s", path, strerror(errno));
+    const size_t n_bytes = n_words * sizeof *words;
+    char *line = NULL;
+    *input->side = (struct side_file){path, malloc(n_bytes), n_bytes};
+    if (input->side->bytes && asprintf(&line, "%s\n", json) >= 0) {
+        memcpy(input->side->bytes, words, n_bytes);
+    } else {
+        report(input, ERROR, "out of memory");
         line = NULL;
     }
     free(json);
@@ -44,7 +48,7 @@ char *translate_to_spirv(struct input *input, loom_kernel *kernel)
     const struct spirv_flags *flags = &input->arguments->kernel.spirv;
     loom_spirv_target *target = kernel ? describe_target(input, flags) : NULL;
     loom_spirv_program *program = loom_kernel_to_spirv(kernel, target);
-    char *text = flags->module ? write_module(input, program, flags->module)
+    char *text = flags->module ? split_off_module(input, program, flags->module)
                                : loom_spirv_program_to_source(program);
     loom_spirv_program_free(program);
     loom_spirv_target_free(target);

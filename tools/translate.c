@@ -158,11 +158,13 @@ static void report_library_error(struct input *input)
         report(input, ERROR, "%s", message);
 }
 
-char *translate(const struct arguments *arguments, const char *path, FILE *messages)
+char *translate(const struct arguments *arguments, const char *path, FILE *messages,
+                struct side_file *side)
 {
     struct input input = {.arguments = arguments,
                           .name = is_standard_input(path) ? "<stdin>" : path,
                           .messages = messages,
+                          .side = side,
                           .ctx = loom_ctx_alloc()};
     loom_ast_node *ast = NULL;
     char *text = NULL;

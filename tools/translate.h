@@ -3,8 +3,10 @@
 #define LOOM_TOOLS_TRANSLATE_H
 
 #include "arguments.h"
+#include "files.h"
 
 /* Returns the output, for free(), or NULL after an error. Errors and warnings go to messages. */
-char *translate(const struct arguments *arguments, const char *path, FILE *messages);
+char *translate(const struct arguments *arguments, const char *path, FILE *messages,
+                struct side_file *side);
 
 #endif

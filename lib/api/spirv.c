@@ -42,6 +42,7 @@ static void *set_allowed(loom_ctx *ctx, const void *data)
     loom_spirv_target *changed = store_copy(ctx, args->target, sizeof *changed);
     *(args->kind == loom_spirv_capability ? &changed->capabilities : &changed->extensions) =
         store_copy(ctx, args->names, strlen(args->names) + 1);
+    target_doubt_names(changed, args->kind);
     return loom_spirv_target_copy(changed);
 }
 

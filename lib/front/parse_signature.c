@@ -77,6 +77,21 @@ static size_t count_commas(struct lexer lexer)
     return n;
 }
 
+/* A program has its own main, and generated code or the compiler's may call the others. */
+static void doubt_name(struct lexer lexer, const char *at, const char *name)
+{
+    static const char taken[][sizeof "aligned_alloc"] = {
+        "main",          "abort", "exit",   "malloc",  "calloc", "realloc",
+        "aligned_alloc", "free",  "memcpy", "memmove", "memset", "memcmp"};
+    lexer.at = at;
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
+        if (strcmp(name, taken[i]) == 0)
+            place_warn(lexer.ctx, lexer_place(&lexer),
+                       "C gives the name '%s' a meaning, so the code may not compile, link or "
+                       "run; choose another name for the function",
+                       name);
+}
+
 struct signature parse_signature(struct lexer lexer, size_t n_extra)
 {
     loom_ctx *ctx = lexer.ctx;
@@ -89,6 +104,7 @@ struct signature parse_signature(struct lexer lexer, size_t n_extra)
     signature.name = c_read_name(&parser.lexer, "the name of the function");
     if (math_function_find(signature.name->name) < N_MATH_FUNCTIONS)
         lexer_fail(&lexer, at, "the C library already has a function '%s'", signature.name->name);
+    doubt_name(lexer, at, signature.name->name);
     c_expect(&parser.lexer, "(");
     if (!c_is(&parser.lexer, ")") && !c_accept(&parser.lexer, "void"))
         do {

@@ -2,6 +2,7 @@
 
 #include "gen/emit.h"
 #include "gen/planner.h"
+#include "schedule/doubts.h"
 
 static struct job job_of(loom_ctx *ctx, const loom_ast_build *build, struct place place)
 {
@@ -38,6 +39,7 @@ loom_ast_node *generate_tree(loom_ctx *ctx, const loom_ast_build *build, const s
     const struct params outer = build->scope.params;
     tree_check_shape(ctx, root,
                      &(const struct relation){.n_params = outer.n, .params = outer.vars});
+    doubt_isolated_types(ctx, root);
     const struct job job = job_of(ctx, build, root->place);
     const struct site site = site_of(ctx, build, &job, root->relation);
     return finish(ctx, build, &site, plan_tree(ctx, &site, root));

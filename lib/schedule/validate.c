@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "schedule/algebra.h"
+#include "schedule/doubts.h"
 #include "set/extremum.h"
 
 enum { EXAMPLE_BYTES = 400 };
@@ -166,14 +167,46 @@ static const char *find_uncovered(loom_ctx *ctx, const struct path *path,
     return find_instance(ctx, path, statement, set_universe(ctx), covered);
 }
 
-static void check_member(loom_ctx *ctx, const struct path *path, size_t k,
-                         const struct tuple *statement, const struct function *function)
+static bool looks_alike(const struct tuple *a, const struct tuple *b)
+{
+    if (a->n != b->n || strcmp(tuple_name(a), tuple_name(b)) != 0 || !a->domain != !b->domain)
+        return false;
+    return !a->domain || (looks_alike(a->domain, b->domain) && looks_alike(a->range, b->range));
+}
+
+/* The node misses statement. Fails if other, which it has and which is no statement, is why. */
+static void blame_namesake(loom_ctx *ctx, const struct tree *node, const struct statements *live,
+                           const struct tuple *statement, const struct tuple *other)
+{
+    if (!other || strcmp(tuple_name(statement), tuple_name(other)) != 0 ||
+        tuple_index_find(live->index, NULL, other) != SIZE_MAX)
+        return;
+    const char *kind = tree_kind_name(node->kind);
+    const char *name = tuple_name(statement);
+    if (other->n != statement->n)
+        place_fail(ctx, node->place,
+                   "the %s gives the statement '%s' %zu coordinate%s, but it has %zu", kind, name,
+                   other->n, other->n == 1 ? "" : "s", statement->n);
+    if (looks_alike(statement, other))
+        place_fail(ctx, node->place,
+                   "the %s uses another id than the statement '%s' has: ids with one name differ "
+                   "if their user pointers do, and those read from text have none",
+                   kind, name);
+    place_fail(ctx, node->place, "the %s gives the statement '%s' other nested tuples than it has",
+               kind, name);
+}
+
+static void check_member(loom_ctx *ctx, const struct path *path, const struct statements *live,
+                         size_t k, const struct tuple *statement, const struct function *function)
 {
     const struct place place = path->node->place;
     const struct set *defined = function ? function_domain(ctx, function) : set_empty(ctx);
     const char *undefined = find_uncovered(ctx, path, statement, defined);
     if (!undefined)
         return;
+    const struct member *member = &path->node->band->members[k];
+    for (size_t i = 0; !function && i < member->n_functions; i++)
+        blame_namesake(ctx, path->node, live, statement, member->functions[i].in);
     if (!function)
         place_fail(ctx, place, "member %zu of the band leaves out the statement '%s', as at %s", k,
                    tuple_name(statement), undefined);
@@ -209,7 +242,7 @@ static void check_band(loom_ctx *ctx, const struct path *path, const struct stat
                 functions[s] = &member->functions[i];
         }
         for (size_t s = 0; s < live->n; s++)
-            check_member(ctx, path, k, live->at[s], functions[s]);
+            check_member(ctx, path, live, k, live->at[s], functions[s]);
     }
 }
 
@@ -250,6 +283,10 @@ static void check_filters(loom_ctx *ctx, const struct path *path, const struct s
         if (set_is_plain_universe(covered[s]) || uses_new_params(ctx, path, covered[s]))
             continue;
         const char *lost = find_uncovered(ctx, path, live->at[s], covered[s]);
+        for (size_t c = 0; lost && c < n; c++)
+            for (size_t i = 0; i < filters[c]->relation->n; i++)
+                blame_namesake(ctx, filters[c], live, live->at[s],
+                               filters[c]->relation->parts[i].out);
         if (lost)
             place_fail(ctx, path->node->place,
                        "the %s out instances of the statement '%s': %s would never run",
@@ -310,6 +347,7 @@ void validate_tree(loom_ctx *ctx, const struct tree *root)
     tree_check_shape(ctx, root, NULL);
     const struct statements none = statements_make(ctx, 0);
     walk(ctx, (struct path){.node = root}, &none);
+    doubt_tree(ctx, root);
 }
 
 static void check_context(loom_ctx *ctx, const struct relation *map, const struct relation *context)
@@ -343,4 +381,5 @@ void validate_map(loom_ctx *ctx, const struct relation *map, const struct relati
                        "unroll[k], separate[k] and separation_class[[k] -> [class]]",
                        tuple_name(option->out), option->out->n);
     }
+    doubt_map(ctx, map, context, options);
 }

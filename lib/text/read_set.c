@@ -4,12 +4,20 @@
 #include "schedule/mapping.h"
 #include "text/formula.h"
 
+/* The times in a part of a schedule that are given as fractions. */
+struct fractions {
+    bool are_wanted;
+    const char *first;               /* in the text; NULL if there is none */
+    struct condition exact, rounded; /* each time equals its fraction, or the floor of that */
+};
+
 struct reader {
     struct parser parser;
     struct params params;
     const struct set *param_ranges; /* from "[n = 0:3] ->"; may be NULL */
     struct condition entries;       /* what the tuples of the current part impose */
     LIST(struct value) values;      /* the output tuple of the current part of a function */
+    struct fractions times;
     fraction_list pieces;
     size_t n_members;
     bool rounds_down; /* the values of a function */
@@ -34,11 +42,40 @@ static bool read_pieces_or_bound(struct parser *parser, struct value *value, str
     return next.is_condition;
 }
 
+static void define_time(struct reader *reader, const char *at, const struct value *variable,
+                        struct value fraction)
+{
+    const struct lexer *lexer = &reader->parser.lexer;
+    struct fractions *times = &reader->times;
+    times->first = times->first ? times->first : at;
+    condition_compare(lexer, &times->exact, variable, '=', &fraction);
+    value_floor(lexer, &fraction);
+    condition_compare(lexer, &times->rounded, variable, '=', &fraction);
+}
+
+/* set, where the times that define_time has kept back are exact. */
+static const struct set *apply_times(const struct reader *reader, const struct tuple *statement,
+                                     const struct set *set)
+{
+    struct lexer there = reader->parser.lexer;
+    loom_ctx *ctx = there.ctx;
+    const struct set *exact = condition_to_set(ctx, &reader->times.exact);
+    const struct set *rounded = condition_to_set(ctx, &reader->times.rounded);
+    there.at = reader->times.first;
+    if (wants_warnings(ctx) && !set_is_subset(ctx, set_intersect(ctx, set, rounded), exact))
+        place_warn(ctx, lexer_place(&there),
+                   "this is not an integer for some instances of the statement '%s', so they are "
+                   "left out; use floor() or ceil()",
+                   tuple_name(statement));
+    return set_intersect(ctx, set, exact);
+}
+
 /* Reads "value" or "lower:upper", where either bound may be left out. */
 static void read_definition(struct reader *reader, const struct value *variable)
 {
     struct parser *parser = &reader->parser;
     struct lexer *lexer = &parser->lexer;
+    const char *at = lexer->at;
     const bool has_lower = lexer->token != ':';
     struct value lower = has_lower ? parse_value(parser) : value_constant(0);
     bool is_range = lexer_accept(lexer, ':');
@@ -51,7 +88,9 @@ static void read_definition(struct reader *reader, const struct value *variable)
         if (is_range)
             condition_compare(lexer, &reader->entries, variable, TOKEN_LE, &upper);
     }
-    if (has_lower)
+    if (!is_range && reader->times.are_wanted && value_has_fraction(lexer->ctx, &lower))
+        define_time(reader, at, variable, lower);
+    else if (has_lower)
         condition_compare(lexer, &reader->entries, variable, is_range ? TOKEN_GE : '=', &lower);
 }
 
@@ -246,11 +285,15 @@ static void read_relation_part(struct reader *reader, void *data)
             lexer_fail(lexer, lexer->at, "expected a set, found a relation");
         lexer_advance(lexer);
         part.in = part.out;
+        reader->times.are_wanted = draft->kind == RELATION_SCHEDULE;
         part.out = read_tuple(reader, read_coordinate);
-    } else if (draft->kind == RELATION_MAP) {
+    } else if (draft->kind == RELATION_MAP || draft->kind == RELATION_SCHEDULE) {
         lexer_fail_expected(lexer, part.out ? "'->'" : "a relation, such as S[i] -> [i]");
     }
     part.set = read_part_end(reader);
+    if (reader->times.first)
+        part.set = apply_times(reader, part.in, part.set);
+    reader->times = (struct fractions){0};
     arena_release(&lexer->ctx->scratch, mark);
     LIST_PUSH(lexer->ctx, draft->parts, part);
 }

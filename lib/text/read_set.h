@@ -5,7 +5,9 @@
 #include "schedule/relation.h"
 #include "text/lexer.h"
 
-enum relation_kind { RELATION_SET, RELATION_MAP, RELATION_EITHER };
+/* A schedule is a map that earns a warning if it loses instances because their time is no integer.
+ */
+enum relation_kind { RELATION_SET, RELATION_MAP, RELATION_SCHEDULE, RELATION_EITHER };
 
 const struct relation *read_relation(struct lexer *lexer, enum relation_kind kind);
 /* Either "{ S[i] -> T[f, g]; ... }" or "T[{ S[i] -> [f]; ... }, { S[i] -> [g]; ... }]". */

@@ -104,6 +104,7 @@ static bool set_loop_types(loom_ctx *ctx, struct member *members, size_t n,
     const bool isolated =
         !tuple->id && tuple->domain && is_isolate(tuple->domain) && tuple->domain->n == 0;
     const enum loop_type type = loop_type_of_option(isolated ? tuple->range : tuple);
+    bool has_effect = false;
     for (size_t k = 0; type != LOOP_DEFAULT && k < n; k++) {
         enum loop_type *slot = isolated ? &members[k].isolated_type : &members[k].type;
         if (!selects_member(ctx, option->set, k))
@@ -112,7 +113,13 @@ static bool set_loop_types(loom_ctx *ctx, struct member *members, size_t n,
             place_fail(ctx, place, "member %zu of the band cannot be both '%s' and '%s'", k,
                        loop_type_name(*slot), loop_type_name(type));
         *slot = type;
+        has_effect = true;
     }
+    if (type != LOOP_DEFAULT && !has_effect)
+        place_warn(ctx, place,
+                   "the option '%s' has no effect: it names no member of the band, which has %zu, "
+                   "counted from 0",
+                   loop_type_name(type), n);
     return type != LOOP_DEFAULT;
 }
 
@@ -223,7 +230,7 @@ struct input read_input(loom_ctx *ctx, struct source source)
     if (!holds_map(&source))
         return (struct input){.tree = read_tree(ctx, source)};
     struct lexer lexer = lexer_on_source(ctx, &source);
-    struct input input = {.map = read_relation(&lexer, RELATION_MAP)};
+    struct input input = {.map = read_relation(&lexer, RELATION_SCHEDULE)};
     if (lexer.token != TOKEN_END) {
         const struct lexer second = lexer;
         input.context = read_relation(&lexer, RELATION_EITHER);

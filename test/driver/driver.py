@@ -73,7 +73,8 @@ class Driver(unittest.TestCase):
 
     def test_output_is_a_list_of_statements(self):
         self.assertEqual(self.output(text="{ A[] -> [0]; B[] -> [1] }"), "A();\nB();\n")
-        self.assertEqual(self.output(text="{ A[i] -> [i] : 0 < i < 1 }"), "")
+        nothing = self.call(text="{ A[i] -> [i] : 0 < i < 1 }")
+        self.assertEqual((nothing.returncode, nothing.stdout), (0, ""))
 
     def test_examples_run_their_instances(self):
         self.assertEqual(self.instances("-pn=2", EXAMPLES / "triangle.in"), ["S(0, 0)", "S(1, 0)", "S(1, 1)"])

@@ -95,6 +95,13 @@ static const char *const mistakes[][2] = {
      "not defined for the statement 'S' at S[4]"},
     {ROOT "  schedule: \"[{ S[i] -> [(i)]; S[0] -> [(1)] }]\"", "f:3:13: two pieces"},
     {ROOT "  schedule: \"[p] -> [{ S[i] -> [(p)] }]\"", "f:3:3: the band uses the parameter 'p'"},
+    {ROOT "  schedule: \"[{ S[i, j] -> [(i)] }]\"",
+     "f:3:3: the band gives the statement 'S' 2 coordinates, but it has 1"},
+    {ROOT "  set:\n  - filter: \"{ T[] }\"\n  - filter: \"{ S[] }\"",
+     "f:5:5: the filter gives the statement 'S' 0 coordinates, but it has 1"},
+    {ROOT "  filter: \"{ S[[] -> [i]] }\"", "the filter gives the statement 'S' other nested"},
+    {"domain: \"{ S[0]; S[0, 0] }\"\nchild: { schedule: \"[{ S[i, j] -> [(i)] }]\" }",
+     "member 0 of the band leaves out the statement 'S'"},
     {ROOT "  guard: \"{ [a] : a > 0 }\"", "f:3:3: the guard has 1 outer dimensions"},
     {ROOT "  filter: \"{ S[i] : i != 2 }\"", "f:3:3: the filter leaves out"},
     {ROOT "  sequence:\n  - filter: \"{ S[i] : i < 3 }\"\n  - filter: \"{ S[i] : i > 3 }\"",
@@ -117,6 +124,30 @@ static const char *const mistakes[][2] = {
 TEST_RANGE(mistake_is_named, 0, COUNT(mistakes))
 {
     assert_refused(mistakes[_i][0], loom_error_invalid, mistakes[_i][1]);
+}
+
+/* Takes domain. */
+static void assert_band_refused(loom_set *domain, const char *members, const char *message)
+{
+    loom_ctx *ctx = loom_set_get_ctx(domain);
+    loom_schedule *band =
+        loom_schedule_band(loom_pw_aff_read_from_str(ctx, members), loom_schedule_leaf(ctx));
+    loom_schedule *tree = loom_schedule_domain(domain, band);
+    ck_assert_int_eq(loom_schedule_validate(tree), loom_stat_error);
+    assert_error(ctx, loom_error_invalid, message);
+    loom_schedule_free(tree);
+}
+
+TEST(mistake_in_a_tree_made_by_calls_is_named)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    const loom_tuple statement = {.id = loom_id_alloc(ctx, "S", ctx), .n = 1};
+    assert_band_refused(loom_set_from_rows(ctx, &(loom_rows){.out = &statement}, 1),
+                        "{ S[i] -> [i] }", "the band uses another id than the statement 'S' has");
+    assert_band_refused(loom_set_read_from_str(ctx, "{ S[0:1] }"), "{ S[i] -> [i/2] }",
+                        "not an integer for the statement 'S' at S[1]");
+    loom_id_free(statement.id);
+    finish_ctx(ctx);
 }
 
 static const char *const sound_trees[] = {

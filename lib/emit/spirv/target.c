@@ -3,6 +3,8 @@
 #include "kernel/kernel.h"
 
 #define SEPARATORS ", \t\r\n"
+/* All that a module asks for only if the target allows them. */
+#define OPTIONAL_CAPABILITIES "Int64, Float64"
 
 /* The releases of each API in order, with the latest SPIR-V that they take. */
 static const struct release {
@@ -127,6 +129,25 @@ static const char *basic_capabilities(const loom_spirv_target *target)
     if (target->is_kernel)
         return "Kernel,Addresses";
     return target->is_physical ? "Shader,PhysicalStorageBufferAddresses" : "Shader";
+}
+
+void target_doubt_names(const loom_spirv_target *target, enum loom_spirv_feature kind)
+{
+    loom_ctx *ctx = target->ctx;
+    const bool are_extensions = kind == loom_spirv_extension;
+    const char *list = are_extensions ? target->extensions : target->capabilities;
+    const char *known = are_extensions ? PHYSICAL_BUFFER_EXTENSION : OPTIONAL_CAPABILITIES;
+    char *name = SCRATCH(ctx, char, strlen(list) + 1);
+    while (*(list += strspn(list, SEPARATORS))) {
+        const size_t length = strcspn(list, SEPARATORS);
+        *(char *)mempcpy(name, list, length) = '\0';
+        list += length;
+        if (!is_listed(known, name) &&
+            (are_extensions || !is_listed(basic_capabilities(target), name)))
+            place_warn(ctx, (struct place){0},
+                       "the %s '%.80s' is unknown to polyloom, and has no effect; it can use %s",
+                       are_extensions ? "extension" : "capability", name, known);
+    }
 }
 
 bool target_allows(const loom_spirv_target *target, enum loom_spirv_feature kind, const char *name)

@@ -18,6 +18,8 @@ struct loom_spirv_target {
 
 /* In the store. */
 loom_spirv_target *target_from_triple(loom_ctx *ctx, const char *text);
+/* Warns of each name in the list of this kind that no module uses. */
+void target_doubt_names(const loom_spirv_target *target, enum loom_spirv_feature kind);
 bool target_allows(const loom_spirv_target *target, enum loom_spirv_feature kind, const char *name);
 
 static inline const char *target_instruction_set(const loom_spirv_target *target)
