@@ -92,7 +92,7 @@ class Flags(unittest.TestCase):
         self.assertIn("c2 <= 4 * c0 + 3;", code)
         self.assertRegex(code, r"c3 <= 4 \* c1 \+ 3; c3 \+= 1\) {\n( *A\[c2\]\[4 \* c3.*\] = 0;\n){4} *}")
         fixed = kernel("A[i][j] = 0").replace("permutable: 1", "permutable: 0")
-        self.assertEqual(output(fixed, "--target=c", "--tile=4"), output(fixed, "--target=c"))
+        self.assertEqual(call(fixed, "--target=c", "--tile=4").stdout.decode(), output(fixed, "--target=c"))
 
     def test_files_as_people_save_them(self):
         clean = kernel("A[i][j] = 1; V[i] = 2;")
@@ -111,7 +111,7 @@ class Flags(unittest.TestCase):
         good = kernel("A[i][j] = 0")
         self.refused("<stdin>:1:1: .*kernel file, which needs a target", good)
         self.refused("<stdin>:1:1: unknown key 'domain'", f'domain: "{SQUARE}"', "--target=c")
-        self.refused("<stdin>:7:5: member 0 .* not an integer", kernel("A[i][j] = 0", "i/2"), "--target=c")
+        self.refused("<stdin>:7:5: member 0 .* not defined", kernel("A[i][j] = 0", "(i : i > 2)"), "--target=c")
         self.refused("--target is c, openmp", good, "--target=cuda", status=2)
         self.refused("exclude each other", good, "--target=c", "--json", status=2)
         self.refused("prototype gives", good, "--target=c", "--parameter-width=20", status=2)
