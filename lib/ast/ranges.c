@@ -6,6 +6,8 @@
 
 /* A loop whose bounds come from the client's data gets 64 bits, with room to compute. */
 enum { OPAQUE_BITS = 48 };
+/* Nested macros that are written out multiply the length of the text. */
+enum { MAX_COPIES = 4096 };
 
 static void check_excess(struct ranges *r, const loom_ast_expr *expr, struct interval range)
 {
@@ -68,7 +70,12 @@ static void combine_args(struct ranges *r, struct measured value, unsigned first
         note->is_wide |= arg->is_wide;
         note->is_huge |= arg->is_huge;
         note->is_opaque |= arg->is_opaque;
+        note->copies = arg->copies > note->copies ? arg->copies : note->copies;
     }
+    if (note_is_written_out(note, op) && note->copies <= MAX_COPIES)
+        note->copies *= value.expr->n_args;
+    if (note->copies > MAX_COPIES && !r->excess)
+        r->excess = value.expr;
     if (note->is_opaque)
         make_opaque(note);
     else if (value.expr->has_range)
@@ -84,6 +91,9 @@ static void choose_type(struct ranges *r, struct measured value)
     const bool is_remainder =
         expr->op == loom_ast_expr_op_pdiv_r || expr->op == loom_ast_expr_op_zdiv_r;
     note->cast_at = expr->args[0]->type == loom_ast_expr_int ? last->cast_at : note[1].cast_at;
+    if (expr->op != loom_ast_expr_op_fdiv_q)
+        note->huge_cast_at =
+            (expr->args[0]->type == loom_ast_expr_int ? last : note + 1)->huge_cast_at;
     if (note->is_opaque)
         return;
     ranges_tighten(r, value, note->is_wide ? WIDE_BITS : NARROW_BITS);
@@ -96,7 +106,7 @@ static void choose_type(struct ranges *r, struct measured value)
     if (!takes_huge(r, needed))
         check_excess(r, expr, needed);
     else if (!note->is_huge)
-        note->is_huge = r->notes.at[note->cast_at].has_huge_cast = true;
+        note->is_huge = r->notes.at[note->huge_cast_at].has_huge_cast = true;
 }
 
 OUT_OF_LINE static void measure_operation(struct ranges *r, struct measured value)
@@ -171,8 +181,11 @@ OUT_OF_LINE static size_t add_note(struct ranges *r)
 {
     const size_t index = r->notes.n;
     if (RANGES_RESERVE(r, notes))
-        r->notes.at[r->notes.n++] =
-            (struct note){.end = index + 1, .variable = SIZE_MAX, .cast_at = index};
+        r->notes.at[r->notes.n++] = (struct note){.end = index + 1,
+                                                  .variable = SIZE_MAX,
+                                                  .cast_at = index,
+                                                  .huge_cast_at = index,
+                                                  .copies = 1};
     return index;
 }
 

@@ -27,14 +27,24 @@ struct variable {
 /* What is found for one subexpression. The notes of an expression are in preorder. */
 struct note {
     struct interval range;
-    size_t end;      /* the first note past those of the arguments */
-    size_t variable; /* SIZE_MAX unless it is an id */
-    size_t cast_at;  /* the note at which a cast would make this wide */
-    bool is_wide;    /* C is sure to give it 64 bits */
-    bool is_huge;    /* C gives it 128 bits */
-    bool is_opaque;  /* it is or uses the client's data, of unknown type */
+    size_t end;          /* the first note past those of the arguments */
+    size_t variable;     /* SIZE_MAX unless it is an id */
+    size_t cast_at;      /* the note at which a cast would make this wide */
+    size_t huge_cast_at; /* the same for 128 bits, which stays outside the macros */
+    size_t copies;  /* of a leaf in the text, at most, when min, max and floord are written out */
+    bool is_wide;   /* C is sure to give it 64 bits */
+    bool is_huge;   /* C gives it 128 bits */
+    bool is_opaque; /* it is or uses the client's data, of unknown type */
     bool has_cast, has_huge_cast;
 };
+
+/* The client's min, max and floord may be functions on 64 bits, so wider operands avoid them. */
+static inline bool note_is_written_out(const struct note *note, enum loom_ast_expr_op_type op)
+{
+    return note->is_huge && !note->is_opaque &&
+           (op == loom_ast_expr_op_min || op == loom_ast_expr_op_max ||
+            op == loom_ast_expr_op_fdiv_q);
+}
 
 /* (the sum of the terms + constant) / scale. The constant is UNBOUNDED if nothing is known. */
 struct linear {

@@ -147,6 +147,43 @@ static void put_macro_calls(loom_printer *p, const loom_ast_expr *expr)
     }
 }
 
+/* Prints the text, and then an argument of parent, which may have been printed before. */
+static void put_again(loom_printer *p, const char *text, struct measured parent, unsigned position)
+{
+    const struct measured arg = measured_arg(&p->ranges, parent, position);
+    const bool enclosed = binding_of(arg.expr) <
+                          (parent.expr->op == loom_ast_expr_op_fdiv_q ? BIND_PREFIX : BIND_SUM);
+    put_text(p, text);
+    p->note = &p->ranges.notes.at[arg.note];
+    put_cast(p);
+    put_text(p, enclosed ? "(" : "");
+    put_subexpr(p, arg.expr);
+    put_text(p, enclosed ? ")" : "");
+}
+
+/* (n / d - (n % d < 0)), or (a <= b && a <= c ? a : b <= c ? b : c) */
+static void put_written_out(loom_printer *p, struct measured value)
+{
+    const loom_ast_expr *expr = value.expr;
+    if (expr->op == loom_ast_expr_op_fdiv_q) {
+        put_again(p, "(", value, 0);
+        put_again(p, " / ", value, 1);
+        put_again(p, " - (", value, 0);
+        put_again(p, " % ", value, 1);
+        put_text(p, " < 0))");
+        return;
+    }
+    for (unsigned i = 0; i + 1 < expr->n_args; i++) {
+        for (unsigned j = i + 1; j < expr->n_args; j++) {
+            put_again(p, j > i + 1 ? " && " : i > 0 ? " : " : "(", value, i);
+            put_again(p, expr->op == loom_ast_expr_op_min ? " <= " : " >= ", value, j);
+        }
+        put_again(p, " ? ", value, i);
+    }
+    put_again(p, " : ", value, expr->n_args - 1);
+    put_char(p, ')');
+}
+
 static void put_call(loom_printer *p, const loom_ast_expr *expr)
 {
     const loom_ast_expr *function = expr->args[0];
@@ -205,7 +242,10 @@ static void put_subexpr(loom_printer *p, const loom_ast_expr *expr)
     case loom_ast_expr_op_max:
     case loom_ast_expr_op_min:
     case loom_ast_expr_op_fdiv_q:
-        put_macro_calls(p, expr);
+        if (p->note && note_is_written_out(p->note - 1, expr->op))
+            put_written_out(p, (struct measured){expr, (size_t)(p->note - 1 - p->ranges.notes.at)});
+        else
+            put_macro_calls(p, expr);
         break;
     case loom_ast_expr_op_minus:
     case loom_ast_expr_op_address_of:

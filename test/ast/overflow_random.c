@@ -238,7 +238,7 @@ static const char *run_batch(int first, int n, const char *iterator_type, struct
 TEST_RANGE(random_code_does_not_overflow, 0, BATCHES)
 {
     struct texts texts = {0};
-    const char *first = getenv("POLYLOOM_FIRST_SEED");
+    const char *first = getenv("POLYLOOM_OVERFLOW_SEED");
     const char *outcome =
         run_batch((first ? (int)strtol(first, NULL, 10) : 0) + _i * BATCH, BATCH, NULL, &texts);
     ck_assert_str_eq(outcome, "fine");

@@ -58,6 +58,9 @@ static const struct {
     {LONG_TILED("32", "n >= 0 and " LONGS), "floord(", "__int128"},
     {LONG_TILED("3", LONGS), "3 * c0) + 2;", "__int128"},
     {LINE("0 <= i < n and (i < 3 or i + 5 < n)", LONGS), "S(c0)", "__int128"},
+    /* The client's macros may be functions on 64 bits. */
+    {LINE("0 <= i < n + m and i < 2n and i < m", LONGS), " ? ", "min("},
+    {LINE("n + m <= 5i and i < 3", LONGS), " % 5 < 0))", "floord("},
     {LINE("0 <= i <= n", LONGS), "for (__int128_t c0 = 0; c0 <= n; c0 += 1)\n  S((int64_t)c0);",
      "if"},
     {LINE("i >= n", "true"), "for (int64_t c0 = n; 1; c0 += 1)", "(int64_t)"},

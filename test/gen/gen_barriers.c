@@ -228,7 +228,7 @@ static int check_tree(struct maker *m, const char *text)
 
 TEST_RANGE(all_threads_meet_the_same_barriers, 0, BATCHES)
 {
-    const char *seeds = getenv("POLYLOOM_SEEDS");
+    const char *seeds = getenv("POLYLOOM_BARRIER_TREES");
     const int batch = seeds ? (int)strtol(seeds, NULL, 10) / BATCHES : DEFAULT_BATCH;
     int busy = 0;
     for (int seed = _i * batch; seed < (_i + 1) * batch; seed++) {
