@@ -26,6 +26,7 @@ include lib/formats/local.am
 include lib/kernel/local.am
 include lib/front/local.am
 include lib/analysis/local.am
+include lib/optimize/local.am
 include lib/map/local.am
 include lib/emit/local.am
 include lib/api/local.am

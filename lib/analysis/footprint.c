@@ -1,5 +1,6 @@
 #include "analysis/footprint.h"
 
+#include "analysis/precedence.h"
 #include "set/project.h"
 
 static bool is_use(const struct operand *operand, const struct argument *array, enum use use)
@@ -90,8 +91,8 @@ static const struct set *not_preceded(loom_ctx *ctx, const loom_kernel *kernel,
             continue;
         const struct set *writes = set_intersect(
             ctx, writer.set, where_touched(ctx, statement, i, writer.instance.coordinates));
-        const struct set *earlier = set_intersect(ctx, set_intersect(ctx, writes, reads),
-                                                  runs_compare(ctx, &writer, reader).before);
+        const struct set *earlier =
+            where_before(ctx, set_intersect(ctx, writes, reads), &writer, reader);
         earlier = set_project(ctx, earlier, LEVEL_LOCAL + (uint32_t)reader->n_locals);
         reads = set_simplify(ctx, set_subtract(ctx, reads, earlier));
     }

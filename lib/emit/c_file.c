@@ -9,9 +9,10 @@
 
 #include "emit/c_array.h"
 #include "emit/c_body.h"
+#include "emit/c_loops.h"
 #include "emit/offload.h"
-#include "emit/openmp.h"
 #include "map/widths.h"
+#include "optimize/localize.h"
 #include "text/c_expr.h"
 #include "text/c_name.h"
 
@@ -22,7 +23,7 @@ struct c_file {
     enum loom_target target;
     unsigned flags;
     int width; /* the bits within which the integer arguments are taken to lie */
-    struct openmp_state openmp;
+    struct c_loops loops;
     struct offload offload;
     bool *is_used; /* for each argument: by a body that runs, or by a size */
     bool calls[N_MATH_FUNCTIONS];
@@ -60,40 +61,13 @@ static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
     loom_ast_node_foreach_descendant_top_down(root, note_body, file);
 }
 
-static loom_printer *print_statement(loom_printer *p, loom_ast_print_options *options,
-                                     loom_ast_node *node, void *user)
-{
-    (void)user;
-    loom_ast_print_options_free(options);
-    put_c_body(p, node);
-    return printer_finish(p);
-}
-
-static void put_explanation(loom_printer *p, const loom_ast_node *loop)
-{
-    const struct parallelism *facts = nest_parallelism(loop);
-    put_indent(p);
-    put_text(p, "// ");
-    put_c_name(p, loop->iterator->id);
-    put_text(p, facts->is_parallel ? " is parallel" : " is not parallel: ");
-    put_text(p, facts->conflict ? facts->conflict : "");
-    put_char(p, '\n');
-}
-
-static loom_printer *print_loop(loom_printer *p, loom_ast_print_options *options,
-                                loom_ast_node *loop, void *user)
+static loom_printer *print_device_loop(loom_printer *p, loom_ast_print_options *options,
+                                       loom_ast_node *loop, void *user)
 {
     struct c_file *file = user;
-    const struct openmp_state outer = file->openmp;
-    if ((file->flags & loom_source_explain) && !node_is_degenerate(loop))
+    if (file->loops.explains && !node_is_degenerate(loop))
         put_explanation(p, loop);
-    if (target_offloads(file->target))
-        return print_offloaded_loop(p, options, loop, &file->offload);
-    if (file->target == loom_target_openmp)
-        file->openmp = put_openmp_directive(p, loop, outer);
-    p = loom_ast_node_for_print(loop, p, options);
-    file->openmp = outer;
-    return p;
+    return print_offloaded_loop(p, options, loop, &file->offload);
 }
 
 static void put_undef(loom_printer *p, const char *macro)
@@ -240,21 +214,26 @@ const loom_id *c_inner_name(loom_ctx *ctx, const struct signature *signature)
     return id_in_store(ctx, text, length);
 }
 
-static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
+static loom_printer *print_device_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
 {
-    loom_ctx *ctx = root->ctx;
-    loom_ast_print_options *hooks = loom_ast_print_options_alloc(ctx);
-    const bool offloads = target_offloads(file->target);
-    hooks = loom_ast_print_options_set_print_user(
-        hooks, offloads ? print_offloaded_statement : print_statement, &file->offload);
-    if (file->target != loom_target_c || (file->flags & loom_source_explain))
-        hooks = loom_ast_print_options_set_print_for(hooks, print_loop, file);
-    p = loom_printer_indent(p, 2);
-    if (p && offloads)
+    loom_ast_print_options *hooks = loom_ast_print_options_alloc(root->ctx);
+    hooks = loom_ast_print_options_set_print_user(hooks, print_offloaded_statement, &file->offload);
+    hooks = loom_ast_print_options_set_print_for(hooks, print_device_loop, file);
+    if (p)
         put_region_start(p, &file->offload.region);
     p = loom_ast_node_print(root, p, hooks);
-    if (p && offloads)
+    if (p)
         put_region_end(p, &file->offload.region);
+    return p;
+}
+
+static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
+{
+    p = loom_printer_indent(p, 2);
+    if (p && file->loops.explains)
+        put_notes(p, file->kernel);
+    p = target_offloads(file->target) ? print_device_loops(p, file, root)
+                                      : print_c_loops(p, &file->loops, root);
     return loom_printer_indent(p, -2);
 }
 
@@ -267,6 +246,10 @@ static void *write_file(loom_ctx *ctx, const void *request)
         ctx_fail(ctx, loom_error_invalid, "there is no target %d", (int)file.target);
     if (file.flags & ~(unsigned)loom_source_explain)
         ctx_fail(ctx, loom_error_invalid, "%u is not a sum of known flags", file.flags);
+    file.loops = (struct c_loops){.has_threads = file.target == loom_target_openmp,
+                                  .explains = file.flags & loom_source_explain};
+    if (file.loops.has_threads)
+        file.kernel = kernel_localize(ctx, file.kernel);
     const bool is_openacc = file.target == loom_target_openacc;
     const enum analysis needed = file.target == loom_target_c ? ANALYSIS_NONE : ANALYSIS_PARALLEL;
     loom_ast_node *root = nest_generate_noting(
@@ -274,6 +257,8 @@ static void *write_file(loom_ctx *ctx, const void *request)
         is_openacc ? tile_cache_find : NULL);
     if (target_offloads(file.target))
         file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
+    else
+        file.loops.threading = threads_choose(ctx, root, file.loops.has_threads);
     const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 
@@ -281,7 +266,7 @@ static void *write_file(loom_ctx *ctx, const void *request)
     if (p)
         put_c_include(p, &file.kernel->signature);
     p = target_offloads(file.target) ? print_offload_macros(p)
-                                     : loom_ast_node_print_macros(root, p);
+                                     : print_c_loops_preamble(p, &file.loops, root);
     if (!p)
         return NULL;
     /* That spares compilers the conversions, and OpenMP counts iterations in the iterator's type.

@@ -5,7 +5,6 @@
 #include "emit/offload.h"
 
 #include "emit/c_body.h"
-#include "emit/openmp.h"
 #include "text/c_expr.h"
 #include "text/c_name.h"
 
@@ -115,7 +114,10 @@ static struct offload_state put_directive(loom_printer *p, const struct data_reg
         put_serial_directive(p, region, state.host_loops, loop);
         state.construct = CONSTRUCT_SERIAL;
     } else if (depth > 0 && !region->is_openacc) {
-        put_openmp_directive(p, loop, (struct openmp_state){.in_team = true});
+        if (!nest_has_loop(loop->children[0])) {
+            put_pragma(p, region, "simd", "");
+            put_char(p, '\n');
+        }
     } else if (depth > 0 && !has_parallel_loop(body_below(loop, depth))) {
         state.is_guarded = put_sharing(p, region, loop, depth, false);
         put_char(p, '\n');

@@ -1,42 +1,72 @@
 #include "emit/openmp.h"
 
-static void put_directive(loom_printer *p, bool starts_team, bool is_simd, size_t depth)
+#include "emit/c_body.h"
+#include "text/c_expr.h"
+#include "text/c_name.h"
+
+#define THRESHOLD "LOOM_MIN_PARALLEL_WORK"
+
+void put_openmp_threshold(loom_printer *p)
 {
+    put_text(p, "#ifndef " THRESHOLD "\n#define " THRESHOLD " ");
+    put_int(p, MIN_PARALLEL_WORK);
+    put_text(p, "\n#endif\n");
+}
+
+/* In floating point, where the product cannot overflow. */
+void put_openmp_test(loom_printer *p, const struct work *work)
+{
+    put_int(p, work->constant);
+    put_text(p, ".0");
+    for (size_t i = 0; i < work->factors.n; i++) {
+        const bool is_compound = work->factors.at[i]->n_args > 0;
+        put_text(p, is_compound ? " * (double)(" : " * (double)");
+        put_c_expr(p, work->factors.at[i]);
+        put_text(p, is_compound ? ")" : "");
+    }
+    put_text(p, " >= " THRESHOLD);
+}
+
+static void put_reduction(loom_printer *p, struct reduced reduced)
+{
+    static const char operators[][4] = {
+        [REDUCTION_SUM] = "+",       [REDUCTION_PRODUCT] = "*", [REDUCTION_MINIMUM] = "min",
+        [REDUCTION_MAXIMUM] = "max", [REDUCTION_AND] = "&",     [REDUCTION_XOR] = "^",
+        [REDUCTION_OR] = "|"};
+    put_text(p, " reduction(");
+    put_text(p, operators[reduced.reduction]);
+    put_text(p, ": ");
+    put_c_name(p, reduced.variable->id);
+    for (size_t k = 0; k < reduced.variable->rank; k++) {
+        put_text(p, "[0:");
+        put_c_typed(p, reduced.variable->sizes[k], NULL);
+        put_char(p, ']');
+    }
+    put_char(p, ')');
+}
+
+void put_openmp_directive(loom_printer *p, const loom_ast_node *loop, bool may_fork)
+{
+    const struct parallelism *facts = nest_parallelism(loop);
+    const struct directive *directive = facts->directive;
+    const bool forks = directive->forks && may_fork;
+    if (!forks && !directive->is_simd)
+        return;
     put_indent(p);
-    put_text(p, starts_team ? "#pragma omp parallel for" : "#pragma omp");
-    put_text(p, is_simd ? " simd" : "");
-    if (depth > 1) {
+    put_text(p, forks ? "#pragma omp parallel for" : "#pragma omp");
+    put_text(p, directive->is_simd ? " simd" : "");
+    if (forks && directive->depth > 1) {
         put_text(p, " collapse(");
-        put_int(p, (int64_t)depth);
+        put_int(p, (int64_t)directive->depth);
+        put_char(p, ')');
+    }
+    put_text(p, forks && directive->is_uneven ? " schedule(dynamic)" : "");
+    for (size_t i = 0; i < facts->n_reduced; i++)
+        put_reduction(p, facts->reduced[i]);
+    if (forks && !directive->has_twin) {
+        put_text(p, " if(parallel: ");
+        put_openmp_test(p, &directive->work);
         put_char(p, ')');
     }
     put_char(p, '\n');
-}
-
-/* An innermost loop stays apart, since clang makes it 5 times slower once it is collapsed. */
-static size_t collapse_depth(const loom_ast_node *loop)
-{
-    const size_t depth = nest_box_depth(loop);
-    const loom_ast_node *body = loop;
-    for (size_t i = 0; i < depth; i++)
-        body = body->children[0];
-    return depth > 1 && !nest_has_loop(body) ? depth - 1 : depth;
-}
-
-struct openmp_state put_openmp_directive(loom_printer *p, const loom_ast_node *loop,
-                                         struct openmp_state state)
-{
-    struct openmp_state inner = {state.in_loop || !node_is_degenerate(loop), state.in_team, 0};
-    if (state.collapsed > 0 || !nest_can_share(loop)) {
-        inner.collapsed = state.collapsed > 0 ? state.collapsed - 1 : 0;
-        return inner;
-    }
-    const bool is_innermost = !nest_has_loop(loop->children[0]);
-    /* Such a loop, as in a tile at the edge, would spend its time on waking threads. */
-    const bool is_brief = is_innermost && state.in_loop && nest_parallelism(loop)->is_short;
-    const bool starts_team = !state.in_team && !is_brief;
-    const size_t depth = starts_team ? collapse_depth(loop) : 1;
-    if (starts_team || is_innermost)
-        put_directive(p, starts_team, is_innermost, depth);
-    return (struct openmp_state){true, true, depth - 1};
 }

@@ -1,18 +1,15 @@
-/* The directives of the target openmp. */
+/* The directives of the target openmp. Nothing here jumps. */
 #ifndef LOOM_EMIT_OPENMP_H
 #define LOOM_EMIT_OPENMP_H
 
-#include "map/nest.h"
+#include "map/threads.h"
 #include "text/printer.h"
 
-/* What the directives around a loop have done. All zero outside any loop. */
-struct openmp_state {
-    bool in_loop, in_team;
-    size_t collapsed; /* how many loops, from this one on, belong to a directive further out */
-};
-
-/* Writes the loop's directive, if it has one. Returns the state for the loops in its body. */
-struct openmp_state put_openmp_directive(loom_printer *p, const loom_ast_node *loop,
-                                         struct openmp_state state);
+/* Defines the least work for which a loop starts threads, unless the user has. */
+void put_openmp_threshold(loom_printer *p);
+/* The condition that the work is worth threads. */
+void put_openmp_test(loom_printer *p, const struct work *work);
+/* A whole line, if the loop needs one. may_fork is false for its twin. */
+void put_openmp_directive(loom_printer *p, const loom_ast_node *loop, bool may_fork);
 
 #endif

@@ -30,3 +30,17 @@ const struct set *array_shape(loom_ctx *ctx, const struct argument *array)
     }
     return shape;
 }
+
+int64_t array_constant_count(loom_ctx *ctx, const struct argument *array)
+{
+    num count = 1;
+    for (size_t k = 0; k < array->rank; k++) {
+        const piece_list extent = array->sizes[k] ? array_extent(ctx, array, k) : (piece_list){0};
+        if (extent.n != 1 || !aff_is_constant(extent.at[0].value) ||
+            extent.at[0].value.constant < 0)
+            return -1;
+        count = num_mul(ctx, count, extent.at[0].value.constant);
+    }
+    int64_t small = 0;
+    return num_to_int(count, &small) && small >> 62 == 0 ? small : -1;
+}

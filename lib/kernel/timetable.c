@@ -148,11 +148,8 @@ timetable timetable_make(loom_ctx *ctx, const struct tree *root)
     return result;
 }
 
-struct run run_move(loom_ctx *ctx, struct run run, size_t *first)
+struct run run_substitute(loom_ctx *ctx, struct run run, struct subst subst)
 {
-    const struct subst subst =
-        subst_levels(LEVEL_LOCAL, run.n_locals,
-                     aff_variables(ctx, LEVEL_LOCAL + (uint32_t)*first, run.n_locals));
     struct aff *coordinates = SCRATCH(ctx, struct aff, run.instance.statement->n);
     struct moment *moments = SCRATCH(ctx, struct moment, run.n_moments);
     for (size_t k = 0; k < run.instance.statement->n; k++)
@@ -163,6 +160,13 @@ struct run run_move(loom_ctx *ctx, struct run run, size_t *first)
     run.instance.coordinates = coordinates;
     run.moments = moments;
     run.set = set_substitute(ctx, run.set, subst);
+    return run;
+}
+
+struct run run_move(loom_ctx *ctx, struct run run, size_t *first)
+{
+    const struct aff *moved = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)*first, run.n_locals);
+    run = run_substitute(ctx, run, subst_levels(LEVEL_LOCAL, run.n_locals, moved));
     run.n_locals = *first += run.n_locals;
     return run;
 }
@@ -181,28 +185,4 @@ const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct
             NULL, statement, set_project(ctx, set, LEVEL_LOCAL + (uint32_t)statement->n)};
     }
     return relation_make(ctx, parts, runs.n, params);
-}
-
-static const struct set *add_case(loom_ctx *ctx, const struct set *set, const struct conj *tied,
-                                  struct aff lead)
-{
-    const struct con positive = con_ge(aff_shift(ctx, lead, -1));
-    return set_union(ctx, set, set_from_conj(ctx, conj_add(ctx, tied, positive)));
-}
-
-/* The moments of the two belong to the same nodes for as long as they take the same children. */
-struct precedence_sets runs_compare(loom_ctx *ctx, const struct run *a, const struct run *b)
-{
-    struct precedence_sets sets = {set_empty(ctx), set_empty(ctx)};
-    const struct conj *tied = conj_universe(ctx);
-    for (size_t k = 0; k < a->n_moments && k < b->n_moments && !tied->is_false; k++) {
-        const struct aff lead = aff_sub(ctx, b->moments[k].value, a->moments[k].value);
-        if (a->moments[k].kind == MOMENT_SET && lead.constant != 0)
-            break;
-        sets.before = add_case(ctx, sets.before, tied, lead);
-        sets.not_before = add_case(ctx, sets.not_before, tied, aff_neg(lead));
-        tied = conj_add(ctx, tied, con_eq(lead));
-    }
-    sets.not_before = set_union(ctx, sets.not_before, set_from_conj(ctx, tied));
-    return sets;
 }

@@ -34,14 +34,8 @@ typedef LIST(struct run) timetable;
 timetable timetable_make(loom_ctx *ctx, const struct tree *root);
 const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct params params);
 
+struct run run_substitute(loom_ctx *ctx, struct run run, struct subst subst);
 /* The run with its locals moved to *first on. Advances *first past them. */
 struct run run_move(loom_ctx *ctx, struct run run, size_t *first);
-
-/* For two runs of one timetable, with separate locals. */
-struct precedence_sets {
-    const struct set *before, *not_before; /* where a comes strictly before b, and the rest */
-};
-
-struct precedence_sets runs_compare(loom_ctx *ctx, const struct run *a, const struct run *b);
 
 #endif

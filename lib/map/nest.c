@@ -1,20 +1,20 @@
 #include "map/nest.h"
 
-#include "analysis/conflict.h"
+#include "analysis/example.h"
 #include "base/call.h"
 #include "gen/generate.h"
 #include "gen/piecewise.h"
-#include "schedule/algebra.h"
-#include "set/query.h"
+#include "map/iterations.h"
 
 struct generation {
     const loom_kernel *kernel;
-    const struct relation *conflicts;
+    struct sharing sharing;
     enum analysis analysis;
     loop_note *note;
     /* Of the running callback. */
     loom_ast_build *build;
-    struct parallelism *loop;
+    loom_ast_node *loop;
+    unsigned hints; /* for the next loop */
 };
 
 static const struct draft *draft_operand(loom_ctx *ctx, const struct scope *scope,
@@ -56,30 +56,91 @@ static loom_ast_node *at_each_domain(loom_ast_node *node, loom_ast_build *build,
     return ctx_call(build->ctx, NULL, place_statement, generation);
 }
 
-/* The parts go from instances to the iterators, the last of which is the loop's own. */
-static const char *carried_example(loom_ctx *ctx, const loom_kernel *kernel,
-                                   const struct relation_part *a, const struct relation_part *b)
+bool has_variable(variable_list list, const struct argument *variable)
 {
-    const size_t depth = a->out->n;
-    const size_t n_first = a->in->n + depth;
-    const struct aff *first = aff_variables(ctx, LEVEL_LOCAL, n_first + b->in->n + depth);
-    const struct aff *second = first + n_first;
-    const struct set *set = set_intersect(ctx, a->set, locals_raise(ctx, b->set, n_first));
-    set = where_equal(ctx, set, first + a->in->n, second + b->in->n, depth - 1);
-    const struct aff distance = aff_sub(ctx, second[b->in->n + depth - 1], first[n_first - 1]);
-    set = set_intersect(ctx, set, set_from_con(ctx, con_ge(aff_shift(ctx, distance, -1))));
-    return conflict_example(ctx, kernel, set, (struct instance[]){{a->in, first}, {b->in, second}});
+    for (size_t i = 0; i < list.n; i++)
+        if (list.at[i] == variable)
+            return true;
+    return false;
 }
 
-static bool is_short(loom_ctx *ctx, const loom_ast_build *build)
+/* The loops between a node and the one at which a walk began. */
+struct way {
+    const struct parallelism *loop;
+    const struct way *outer;
+};
+
+static void add_free_locals(loom_ctx *ctx, const loom_ast_node *node, const struct way *way,
+                            variable_list *list)
 {
-    const struct open_loop *loop = build->scope.loops;
-    const num reach = num_mul(ctx, loop->stride.step, num_from_int(ctx, SHORT_LOOP_ITERATIONS));
-    const struct aff later = aff_shift(ctx, aff_var(ctx, loop->dim), reach);
-    const struct conj *inside = build->scope.generated.hull;
-    return conj_is_empty(
-        ctx,
-        conj_intersect(ctx, inside, conj_substitute(ctx, inside, subst_var(loop->dim, &later))));
+    const struct statement *statement =
+        node->type == loom_ast_node_user ? nest_statement(node) : NULL;
+    for (size_t i = 0; statement && i < statement->n_operands; i++) {
+        const struct argument *variable = statement->operands[i].array;
+        bool is_known =
+            !variable || variable->origin != ORIGIN_LOCAL || has_variable(*list, variable);
+        for (const struct way *step = way; step && !is_known; step = step->outer)
+            is_known = has_variable(step->loop->locals, variable);
+        if (!is_known)
+            LIST_PUSH(ctx, *list, variable);
+    }
+    const struct way inner = {node->type == loom_ast_node_for ? nest_parallelism(node) : NULL, way};
+    for (size_t i = 0; i < node->n_children; i++)
+        add_free_locals(ctx, node->children[i], inner.loop ? &inner : way, list);
+}
+
+variable_list nest_free_locals(loom_ctx *ctx, const loom_ast_node *node)
+{
+    variable_list list = {0};
+    add_free_locals(ctx, node, NULL, &list);
+    return list;
+}
+
+/* Whether all that node does with the variable is that reduction. */
+static bool only_reduces(loom_ctx *ctx, const loom_kernel *kernel, const loom_ast_node *node,
+                         struct reduced reduced)
+{
+    const struct statement *statement =
+        node->type == loom_ast_node_user ? nest_statement(node) : NULL;
+    const enum reduction *reductions = statement ? reductions_of(ctx, kernel, statement) : NULL;
+    for (size_t i = 0; statement && i < statement->n_operands; i++)
+        if (statement->operands[i].array == reduced.variable && reductions[i] != reduced.reduction)
+            return false;
+    for (size_t i = 0; i < node->n_children; i++)
+        if (!only_reduces(ctx, kernel, node->children[i], reduced))
+            return false;
+    return true;
+}
+
+/* shared has the locals of which all iterations have one copy. */
+static void judge_conflicts(loom_ctx *ctx, const struct generation *generation,
+                            const struct iterations *loop, variable_list shared)
+{
+    struct parallelism *facts = generation->loop->annotation->user;
+    LIST(struct reduced) reduced = {0};
+    variable_list excused = {0};
+    for (size_t i = 0; i < 2 * generation->sharing.conflicts.n; i++) {
+        const struct meeting *meeting = &generation->sharing.conflicts.at[i / 2];
+        const struct reduced own = {meeting->ends[0].operand->array, meeting->ends[0].reduction};
+        if ((own.variable->origin == ORIGIN_LOCAL && !has_variable(shared, own.variable)) ||
+            has_variable(excused, own.variable))
+            continue;
+        const struct set *carried = iterations_carry(ctx, loop, meeting, i % 2);
+        if (!carried)
+            continue;
+        const bool reduces = own.reduction && reduction_fits_thread(ctx, own.variable) &&
+                             only_reduces(ctx, generation->kernel, generation->loop, own);
+        if (generation->analysis == ANALYSIS_EXPLAINED && (!reduces || !facts->conflict))
+            facts->conflict = meeting_example(
+                ctx, &(const struct meeting){{meeting->ends[0], meeting->ends[1]}, carried}, i % 2);
+        if (!reduces)
+            return;
+        LIST_PUSH(ctx, reduced, own);
+        LIST_PUSH(ctx, excused, own.variable);
+    }
+    facts->is_parallel = reduced.n == 0;
+    facts->n_reduced = reduced.n;
+    facts->reduced = STORE_LIST(ctx, reduced);
 }
 
 static void judge_loop(loom_ctx *ctx, void *data)
@@ -87,37 +148,80 @@ static void judge_loop(loom_ctx *ctx, void *data)
     const struct generation *generation = data;
     const loom_kernel *kernel = generation->kernel;
     const loom_ast_build build = build_executed(generation->build);
-    struct parallelism *facts = generation->loop;
-    facts->is_parallel = !build_loop_carries(ctx, &build, generation->conflicts);
-    facts->is_short = facts->is_parallel && is_short(ctx, &build);
+    struct parallelism *facts = generation->loop->annotation->user;
+    facts->scope = store_copy(ctx, &build.scope, sizeof build.scope);
+    const bool is_judged = generation->analysis != ANALYSIS_NONE || (facts->hints & HINT_SIMD);
+    const variable_list undeclared =
+        kernel->n_locals ? nest_free_locals(ctx, generation->loop) : (variable_list){0};
+    if (!is_judged && undeclared.n == 0)
+        return;
+    const struct iterations loop = iterations_of(ctx, &build);
+    variable_list own = {0};
+    variable_list shared = {0};
+    for (size_t i = 0; i < undeclared.n; i++)
+        if (iterations_enclose(ctx, &loop, &generation->sharing, undeclared.at[i]))
+            LIST_PUSH(ctx, own, undeclared.at[i]);
+        else
+            LIST_PUSH(ctx, shared, undeclared.at[i]);
+    facts->locals = (variable_list){STORE_LIST(ctx, own), own.n, own.n};
+    if (is_judged)
+        judge_conflicts(ctx, generation, &loop, shared);
     facts->note = generation->note ? generation->note(ctx, kernel, &build) : NULL;
-    if (!facts->is_parallel && generation->analysis == ANALYSIS_EXPLAINED) {
-        const struct relation *inside = build_schedule(ctx, &build);
-        for (size_t i = 0; !facts->conflict && i < inside->n * inside->n; i++)
-            facts->conflict = carried_example(ctx, kernel, &inside->parts[i / inside->n],
-                                              &inside->parts[i % inside->n]);
-    }
 }
 
-static void *open_record(loom_ctx *ctx, const void *unused)
+static void *open_record(loom_ctx *ctx, const void *data)
 {
-    (void)unused;
     struct parallelism *record = STORE(ctx, struct parallelism, 1);
-    *record = (struct parallelism){0};
+    *record = (struct parallelism){.hints = *(const unsigned *)data};
     return loom_id_alloc(ctx, NULL, record);
 }
 
 static loom_id *before_each_for(loom_ast_build *build, void *user)
 {
-    return ctx_call(build->ctx, NULL, open_record, user);
+    struct generation *generation = user;
+    const unsigned hints = generation->hints;
+    generation->hints = 0;
+    return ctx_call(build->ctx, NULL, open_record, &hints);
 }
 
 static loom_ast_node *after_each_for(loom_ast_node *node, loom_ast_build *build, void *user)
 {
     struct generation *generation = user;
     generation->build = build;
-    generation->loop = node->annotation->user;
+    generation->loop = node;
+    generation->hints = nest_parallelism(node)->hints;
     return ctx_try(build->ctx, judge_loop, generation) ? node : loom_ast_node_free(node);
+}
+
+static unsigned hint_of(const loom_id *mark)
+{
+    if (!mark || !mark->name)
+        return 0;
+    return strcmp(mark->name, "parallel") == 0 ? HINT_PARALLEL
+           : strcmp(mark->name, "simd") == 0   ? HINT_SIMD
+                                               : 0;
+}
+
+unsigned tree_hints(const struct tree *node)
+{
+    unsigned hints = hint_of(node->mark);
+    for (size_t i = 0; i < node->n_children; i++)
+        hints |= tree_hints(node->children[i]);
+    return hints;
+}
+
+static loom_stat before_each_mark(loom_id *mark, loom_ast_build *build, void *user)
+{
+    (void)build;
+    ((struct generation *)user)->hints |= hint_of(mark);
+    return loom_stat_ok;
+}
+
+static loom_ast_node *after_each_mark(loom_ast_node *node, loom_ast_build *build, void *user)
+{
+    (void)build;
+    ((struct generation *)user)->hints &= ~hint_of(node->mark);
+    return node;
 }
 
 /* Iterators avoid the names of parameters, so this declares every variable as one. */
@@ -139,11 +243,14 @@ static void *generate(loom_ctx *ctx, const void *data)
     build.must_end = true;
     build.scope.params = names_of(ctx, kernel);
     build.hooks.at_each_domain = (struct node_hook){at_each_domain, &generation};
-    if (generation.analysis != ANALYSIS_NONE) {
-        generation.conflicts = conflicts_derive(ctx, kernel);
-        build.hooks.before_each_for = before_each_for;
-        build.hooks.after_each_for = (struct node_hook){after_each_for, &generation};
-    }
+    build.hooks.before_each_for = before_each_for;
+    build.hooks.after_each_for = (struct node_hook){after_each_for, &generation};
+    build.hooks.before_each_mark = before_each_mark;
+    build.hooks.after_each_mark = (struct node_hook){after_each_mark, &generation};
+    build.hooks.before_each_for_user = build.hooks.before_each_mark_user = &generation;
+    generation.sharing = sharing_of(ctx, kernel,
+                                    generation.analysis != ANALYSIS_NONE ||
+                                        (tree_hints(kernel->schedule) & HINT_SIMD));
     loom_ast_node *root = generate_tree(ctx, &build, kernel->schedule);
     return loom_ast_node_copy(root);
 }
@@ -219,13 +326,21 @@ bool nest_mentions(const loom_ast_node *node, const loom_id *id)
     return found;
 }
 
-bool nest_can_share(const loom_ast_node *node)
+static bool has_plain_end(const loom_ast_node *node)
 {
-    if (!repeats(node) || !nest_parallelism(node)->is_parallel)
-        return false;
     const loom_ast_expr *test = node->expr;
     return (test->op == loom_ast_expr_op_le || test->op == loom_ast_expr_op_lt) &&
            test->args[0]->type == loom_ast_expr_id && test->args[0]->id == node->iterator->id;
+}
+
+bool nest_can_share(const loom_ast_node *node)
+{
+    return repeats(node) && nest_parallelism(node)->is_parallel && has_plain_end(node);
+}
+
+bool nest_can_reduce(const loom_ast_node *node)
+{
+    return repeats(node) && nest_parallelism(node)->n_reduced > 0 && has_plain_end(node);
 }
 
 size_t nest_box_depth(const loom_ast_node *node)
@@ -233,7 +348,8 @@ size_t nest_box_depth(const loom_ast_node *node)
     size_t depth = 0;
     for (const loom_ast_node *inner = node; nest_can_share(inner); inner = inner->children[0]) {
         for (const loom_ast_node *outer = node; outer != inner; outer = outer->children[0])
-            if (header_mentions(inner, outer->iterator->id))
+            if (header_mentions(inner, outer->iterator->id) ||
+                nest_parallelism(outer)->locals.n > 0)
                 return depth;
         depth++;
     }

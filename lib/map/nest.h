@@ -9,8 +9,8 @@
 
 #include <polyloom/ast_build.h>
 
+#include "analysis/reduction.h"
 #include "ast/node.h"
-#include "kernel/kernel.h"
 
 enum analysis {
     ANALYSIS_NONE,
@@ -18,13 +18,30 @@ enum analysis {
     ANALYSIS_EXPLAINED /* and finds a conflict if it is not */
 };
 
-enum { SHORT_LOOP_ITERATIONS = 1024 };
+/* What the marks "parallel" and "simd" ask of the outermost loops below them. */
+enum { HINT_PARALLEL = 1, HINT_SIMD = 2 };
 
+struct reduced {
+    const struct argument *variable;
+    enum reduction reduction;
+};
+
+typedef LIST(const struct argument *) variable_list;
+
+/* In the store. Without an analysis, only loops with HINT_SIMD are judged. */
 struct parallelism {
-    bool is_parallel;     /* exact: no two iterations of one execution conflict */
-    bool is_short;        /* parallel, and sure to end within SHORT_LOOP_ITERATIONS */
+    /* Exact: no two iterations of one execution conflict, but on locals that are declared inside.
+     */
+    bool is_parallel;
     const char *conflict; /* may be NULL */
-    const void *note;     /* see nest_generate_noting */
+    /* If there are any, it is not parallel, but would be with a copy of these for each thread. */
+    size_t n_reduced;
+    const struct reduced *reduced;
+    variable_list locals; /* to be declared in its body; always set */
+    unsigned hints;
+    const struct scope *scope;         /* inside it */
+    const struct directive *directive; /* see map/threads.h */
+    const void *note;                  /* see nest_generate_noting */
 };
 
 /* The boundary holds the result. */
@@ -38,18 +55,25 @@ loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
 /* Takes node. The boundary holds the result. */
 loom_ast_node *nest_hold(loom_ctx *ctx, loom_ast_node *node);
 
+/* The locals that node uses, and that no loop in it declares. In scratch memory. */
+variable_list nest_free_locals(loom_ctx *ctx, const loom_ast_node *node);
+/* The hints of all the marks in a tree. */
+unsigned tree_hints(const struct tree *node);
+
 /* None of these jumps. */
 
+bool has_variable(variable_list list, const struct argument *variable);
 void nest_release(void *node);
 
 const struct statement *nest_statement(const loom_ast_node *user);
-/* Needs an analysis. */
 const struct parallelism *nest_parallelism(const loom_ast_node *loop);
 /* Whether a loop that can run more than once is in node, or is node. */
 bool nest_has_loop(const loom_ast_node *node);
 /* Whether node is a parallel loop that can run more than once, up to one inclusive or strict bound.
  */
 bool nest_can_share(const loom_ast_node *node);
+/* The same, but for its reductions. */
+bool nest_can_reduce(const loom_ast_node *node);
 /* How many such loops, from node on, are perfectly nested and scan a box. */
 size_t nest_box_depth(const loom_ast_node *node);
 /* Whether an expression of the loops, a condition or an operand has the id. */

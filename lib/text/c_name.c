@@ -75,18 +75,23 @@ void put_c_name(loom_printer *p, const loom_id *id)
     }
 }
 
+void put_c_comment_text(loom_printer *p, const char *text, size_t length)
+{
+    put_text(p, length ? "// " : "//");
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char c = (unsigned char)text[i];
+        /* A backslash would join the next line to the comment, and so would its trigraph. */
+        const bool may_start_trigraph = c == '?' && text[i + 1] == '?';
+        if (c < ' ' || c == 0x7f || c == '\\' || may_start_trigraph)
+            put_escape(p, "\\x", text[i]);
+        else
+            put_char(p, text[i]);
+    }
+}
+
 void put_c_comment(loom_printer *p, const loom_id *id)
 {
-    put_text(p, id->length ? "// " : "//");
-    for (size_t i = 0; i < id->length; i++) {
-        const unsigned char c = (unsigned char)id->name[i];
-        /* A backslash would join the next line to the comment, and so would its trigraph. */
-        const bool may_start_trigraph = c == '?' && id->name[i + 1] == '?';
-        if (c < ' ' || c == 0x7f || c == '\\' || may_start_trigraph)
-            put_escape(p, "\\x", id->name[i]);
-        else
-            put_char(p, id->name[i]);
-    }
+    put_c_comment_text(p, id->name, id->length);
 }
 
 loom_printer *loom_printer_print_id(loom_printer *p, loom_id *id)
