@@ -8,6 +8,7 @@
 #include <polyloom/data_plan.h>
 #include <polyloom/id.h>
 #include <polyloom/kernel.h>
+#include <polyloom/optimize.h>
 #include <polyloom/options.h>
 #include <polyloom/print.h>
 #include <polyloom/range.h>
