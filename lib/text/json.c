@@ -1,12 +1,30 @@
-/* ASTs as JSON. doc/driver.md describes the format. */
+#include "text/json.h"
+
 #include <stdlib.h>
 
 #include "ast/node.h"
 #include "base/list.h"
-#include "text/printer.h"
 
-static void put_string(loom_printer *p, const char *text)
+loom_printer *json_value(loom_printer *p, const char *key)
 {
+    if (!p->failed && p->length && p->text[p->length - 1] != '{' && p->text[p->length - 1] != '[')
+        put_char(p, ',');
+    if (key) {
+        put_char(p, '"');
+        put_text(p, key);
+        put_text(p, "\":");
+    }
+    return p;
+}
+
+void json_open(loom_printer *p, const char *key, char bracket)
+{
+    put_char(json_value(p, key), bracket);
+}
+
+void json_string(loom_printer *p, const char *key, const char *text)
+{
+    json_value(p, key);
     if (!text) {
         put_text(p, "null");
         return;
@@ -20,117 +38,107 @@ static void put_string(loom_printer *p, const char *text)
     put_char(p, '"');
 }
 
-/* For every member of an object but the first. */
-static loom_printer *key(loom_printer *p, const char *name)
+void json_int(loom_printer *p, const char *key, int64_t value)
 {
-    put_text(p, ",\"");
-    put_text(p, name);
-    put_text(p, "\":");
-    return p;
+    put_int(json_value(p, key), value);
 }
 
-static void put_bool(loom_printer *p, bool value)
+void json_bool(loom_printer *p, const char *key, bool value)
 {
-    put_text(p, value ? "true" : "false");
+    put_text(json_value(p, key), value ? "true" : "false");
 }
 
-static void put_expr(loom_printer *p, const loom_ast_expr *expr)
+void json_expr(loom_printer *p, const char *key, const loom_ast_expr *expr)
 {
-    if (p->failed)
+    p->failed |= !expr;
+    if (!expr || p->failed)
         return;
     if (expr->type == loom_ast_expr_id) {
-        put_string(p, expr->id->name);
+        json_string(p, key, expr->id->name);
     } else if (expr->big) {
-        put_val(p, expr->big);
+        put_val(json_value(p, key), expr->big);
     } else if (expr->type == loom_ast_expr_int) {
-        put_int(p, expr->small);
+        json_int(p, key, expr->small);
     } else {
-        put_text(p, "{\"op\":");
-        put_string(p, operator_name(expr->op));
-        key(p, "args");
-        for (unsigned i = 0; i < expr->n_args; i++) {
-            put_char(p, i ? ',' : '[');
-            put_expr(p, expr->args[i]);
-        }
+        json_open(p, key, '{');
+        json_string(p, "op", operator_name(expr->op));
+        json_open(p, "args", '[');
+        for (unsigned i = 0; i < expr->n_args; i++)
+            json_expr(p, NULL, expr->args[i]);
         put_text(p, "]}");
     }
 }
 
 /* Takes expr. */
-static void put_made_expr(loom_printer *p, loom_ast_expr *expr)
+static void put_made_expr(loom_printer *p, const char *key, loom_ast_expr *expr)
 {
-    p->failed |= !expr;
-    if (expr)
-        put_expr(p, expr);
+    json_expr(p, key, expr);
     loom_ast_expr_free(expr);
 }
 
 /* Takes bounds. */
-static void put_bounds(loom_printer *p, loom_ast_expr_list *bounds)
+static void put_bounds(loom_printer *p, const char *key, loom_ast_expr_list *bounds)
 {
     const struct list *list = (struct list *)bounds;
     p->failed |= !list;
-    put_char(p, '[');
-    for (size_t i = 0; list && i < list->n; i++) {
-        put_text(p, i ? "," : "");
-        put_expr(p, list->at[i]);
-    }
+    json_open(p, key, '[');
+    for (size_t i = 0; list && i < list->n; i++)
+        json_expr(p, NULL, list->at[i]);
     put_char(p, ']');
     loom_ast_expr_list_free(bounds);
 }
 
 static void put_loop_header(loom_printer *p, loom_ast_node *node)
 {
-    put_expr(key(p, "iterator"), node->iterator);
-    put_expr(key(p, "init"), node->init);
-    put_made_expr(key(p, "cond"), loom_ast_node_for_get_cond(node));
-    put_made_expr(key(p, "inc"), loom_ast_node_for_get_inc(node));
-    put_bool(key(p, "degenerate"), node_is_degenerate(node));
-    put_bounds(key(p, "lower_bounds"), loom_ast_node_for_get_lower_bounds(node));
+    json_expr(p, "iterator", node->iterator);
+    json_expr(p, "init", node->init);
+    put_made_expr(p, "cond", loom_ast_node_for_get_cond(node));
+    put_made_expr(p, "inc", loom_ast_node_for_get_inc(node));
+    json_bool(p, "degenerate", node_is_degenerate(node));
+    put_bounds(p, "lower_bounds", loom_ast_node_for_get_lower_bounds(node));
     if (node_for_has_bounds(node))
-        put_bounds(key(p, "upper_bounds"), loom_ast_node_for_get_upper_bounds(node));
+        put_bounds(p, "upper_bounds", loom_ast_node_for_get_upper_bounds(node));
     if (node_is_degenerate(node))
-        put_int(key(p, "trip_count"), 1);
+        json_int(p, "trip_count", 1);
     else if (node->facts.trip_count)
-        put_val(key(p, "trip_count"), node->facts.trip_count);
+        put_val(json_value(p, "trip_count"), node->facts.trip_count);
     if (node->facts.band_member >= 0)
-        put_int(key(p, "band_member"), node->facts.band_member);
-    put_bool(key(p, "coincident"), node->facts.coincident);
+        json_int(p, "band_member", node->facts.band_member);
+    json_bool(p, "coincident", node->facts.coincident);
 }
 
-static void put_node(loom_printer *p, loom_ast_node *node)
+void json_node(loom_printer *p, const char *key, loom_ast_node *node)
 {
-    if (p->failed)
+    p->failed |= !node;
+    if (!node || p->failed)
         return;
-    put_text(p, "{\"type\":");
-    put_string(p, node_type_name(node->type));
+    json_open(p, key, '{');
+    json_string(p, "type", node_type_name(node->type));
     if (node->annotation)
-        put_string(key(p, "annotation"), node->annotation->name);
+        json_string(p, "annotation", node->annotation->name);
     switch (node->type) {
     case loom_ast_node_for:
         put_loop_header(p, node);
-        put_node(key(p, "body"), node->children[0]);
+        json_node(p, "body", node->children[0]);
         break;
     case loom_ast_node_if:
-        put_expr(key(p, "cond"), node->expr);
-        put_node(key(p, "then"), node->children[0]);
+        json_expr(p, "cond", node->expr);
+        json_node(p, "then", node->children[0]);
         if (node->n_children == 2)
-            put_node(key(p, "else"), node->children[1]);
+            json_node(p, "else", node->children[1]);
         break;
     case loom_ast_node_block:
-        put_char(key(p, "children"), '[');
-        for (size_t i = 0; i < node->n_children; i++) {
-            put_text(p, i ? "," : "");
-            put_node(p, node->children[i]);
-        }
+        json_open(p, "children", '[');
+        for (size_t i = 0; i < node->n_children; i++)
+            json_node(p, NULL, node->children[i]);
         put_char(p, ']');
         break;
     case loom_ast_node_mark:
-        put_string(key(p, "id"), node->mark->name);
-        put_node(key(p, "node"), node->children[0]);
+        json_string(p, "id", node->mark->name);
+        json_node(p, "node", node->children[0]);
         break;
     default:
-        put_expr(key(p, "expr"), node->expr);
+        json_expr(p, "expr", node->expr);
     }
     put_char(p, '}');
 }
@@ -139,7 +147,7 @@ char *loom_ast_expr_to_json(loom_ast_expr *expr)
 {
     loom_printer *p = expr ? loom_printer_to_str(expr->ctx) : NULL;
     if (p)
-        put_expr(p, expr);
+        json_expr(p, NULL, expr);
     return printer_into_text(p);
 }
 
@@ -147,7 +155,7 @@ char *loom_ast_node_to_json(loom_ast_node *node)
 {
     loom_printer *p = node ? loom_printer_to_str(node->ctx) : NULL;
     if (p)
-        put_node(p, node);
+        json_node(p, NULL, node);
     return printer_into_text(p);
 }
 
