@@ -82,7 +82,8 @@ static isl_ast_expr_list *show_list(isl_ast_expr_list *list)
 
 static isl_stat show_component(isl_ast_expr_list *list, void *user)
 {
-    isl_ast_expr_list_free(show_list(isl_ast_expr_list_sort(list, compare, user)));
+    (void)user;
+    isl_ast_expr_list_free(show_list(list));
     return isl_stat_ok;
 }
 
