@@ -22,15 +22,17 @@ static LIST *LOCAL(make)(isl_ctx *ctx, size_t capacity)
     return list;
 }
 
-LIST *LIST_FN(alloc)(isl_ctx *ctx, int n)
+GUARDED LIST *LIST_FN(alloc)(isl_ctx *ctx, int n)
 {
+    REFUSE_CALL_FROM_ISL();
     if (ctx && n < 0)
         return FAIL(ctx, isl_error_invalid, "a list cannot have a negative length");
     return LOCAL(make)(ctx, (size_t)n);
 }
 
-LIST *LIST_FN(copy)(LIST *list)
+GUARDED LIST *LIST_FN(copy)(LIST *list)
 {
+    REFUSE_CALL_FROM_ISL();
     return object_copy(list);
 }
 
@@ -64,8 +66,9 @@ static bool LOCAL(has_range)(const LIST *list, size_t first, size_t n)
     return has_range;
 }
 
-isl_ctx *LIST_FN(get_ctx)(LIST *list)
+GUARDED isl_ctx *LIST_FN(get_ctx)(LIST *list)
 {
+    REFUSE_CALL_FROM_ISL();
     return object_ctx(list);
 }
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang, offload or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang, offload, polly or lint.
 set -eu
 
 wanted=
@@ -10,6 +10,7 @@ for group; do
     runtime) wanted="$wanted libvulkan-dev ocl-icd-opencl-dev" ;;
     spirv) wanted="$wanted spirv-tools glslang-tools vulkan-validationlayers llvm-spirv-14 oclgrind" ;;
     clang) wanted="$wanted clang libclang-rt-dev" ;;
+    polly) wanted="$wanted clang-14 libpolly-14-dev llvm-14-dev lld zlib1g-dev libncurses-dev" ;;
     offload) wanted="$wanted clang libclang-rt-dev libomp-dev" ;;
     lint) wanted="$wanted git clang clang-format clang-tidy mypy shellcheck" ;;
     *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;

@@ -19,7 +19,7 @@ for build; do
     echo "== Tests in the $build build"
     case $build in
     default)
-        scripts/packages.sh offload
+        scripts/packages.sh offload polly
         check build
         ;;
     sanitized)
