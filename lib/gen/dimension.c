@@ -1,5 +1,6 @@
 /* One dimension: its independent groups of statements, its isolated part and its loop types. */
 #include "base/limits.h"
+#include "gen/holes.h"
 #include "gen/map_options.h"
 #include "gen/order.h"
 #include "gen/planner.h"
@@ -175,7 +176,8 @@ static bool plan_constants(loom_ctx *ctx, const struct site *site, instance_list
 
 void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, plan_list *out)
 {
-    if (list.n == 0 || uniform_screen(ctx, site, list, out))
+    if (list.n == 0 || uniform_screen(ctx, site, list, out) ||
+        holes_test_early(ctx, site, list, out))
         return;
     if (site->depth == site->end) {
         plan_below(ctx, site, list, out);

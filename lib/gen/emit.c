@@ -5,6 +5,7 @@
 #include "gen/branches.h"
 #include "gen/condition.h"
 #include "gen/header.h"
+#include "gen/holes.h"
 #include "gen/known.h"
 #include "gen/names.h"
 #include "gen/sum.h"
@@ -81,7 +82,7 @@ static const struct instances *in_store(loom_ctx *ctx, instance_list list)
 {
     struct instances *copy = STORE(ctx, struct instances, list.n);
     for (size_t i = 0; i < list.n; i++)
-        copy[i] = list.at[i];
+        copy[i] = holes_put_back(ctx, list.at[i]);
     return copy;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "gen/holes.h"
 #include "set/coalesce.h"
 #include "set/congruence.h"
 #include "set/floors.h"
@@ -14,7 +15,7 @@ enum { MAX_SHARPEN_ROUNDS = 4, LONG_DESCRIPTION = 16 };
 static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *instances,
                                          struct subst subst)
 {
-    const size_t n = instances->statement->n + instances->hidden.n;
+    const size_t n = instances_count_args(instances);
     struct aff *args = NULL;
     for (size_t i = 0; i < n; i++) {
         const struct aff arg = aff_substitute(ctx, instances->args[i], subst);
@@ -142,7 +143,7 @@ static struct instances sharpen(loom_ctx *ctx, struct instances instances, struc
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
                      struct facts domain)
 {
-    instances = instances_settle(ctx, instances, domain);
+    instances = instances_settle(ctx, holes_take_out(ctx, instances), domain);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     size_t n = 0;
     for (size_t i = 0; i < instances.set->n; i++) {
@@ -327,7 +328,7 @@ static void schedule_member(loom_ctx *ctx, instance_list *result, struct instanc
         LIST_PUSH(ctx, *result, instances);
         return;
     }
-    const struct set *missed = facts_restrict(ctx, domain, instances.set);
+    const struct set *missed = facts_restrict(ctx, domain, holes_put_back(ctx, instances).set);
     for (size_t p = 0, done = first; function && p < function->n; p++) {
         const struct piece piece = function->pieces[p];
         const struct set *where = set_substitute(ctx, piece.domain, to_args(&instances));
@@ -385,7 +386,8 @@ static const struct set *image(loom_ctx *ctx, const struct instances *instances,
     const size_t n_in = part->in->n;
     const size_t n_out = part->out->n;
     const uint32_t old_locals = LEVEL_LOCAL + (uint32_t)n_out;
-    const struct instances moved = make_room(ctx, instances, n_out);
+    const struct instances exact = holes_put_back(ctx, *instances);
+    const struct instances moved = make_room(ctx, &exact, n_out);
     struct aff *values = SCRATCH(ctx, struct aff, n_in + n_out);
     for (size_t i = 0; i < n_in + n_out; i++)
         values[i] = i < n_in ? moved.args[i] : aff_var(ctx, var_local(ctx, i - n_in));
@@ -415,7 +417,7 @@ const struct set *instances_points(loom_ctx *ctx, instance_list list, struct fac
 {
     const struct set *points = set_empty(ctx);
     for (size_t i = 0; i < list.n && !set_is_plain_universe(points); i++) {
-        const struct set *own = set_project(ctx, list.at[i].set, LEVEL_LOCAL);
+        const struct set *own = set_project(ctx, holes_put_back(ctx, list.at[i]).set, LEVEL_LOCAL);
         points = facts_gist(ctx, domain, set_union(ctx, points, own));
     }
     return points;
@@ -436,7 +438,7 @@ bool instances_fixed_at(const struct instances *instances, size_t depth, num *va
 
 bool instances_involve(const struct instances *instances, const struct var *var)
 {
-    for (size_t i = 0; i < instances->statement->n; i++)
+    for (size_t i = 0; i < instances_count_args(instances); i++)
         if (form_involves(instances->args[i].form, var))
             return true;
     return set_involves(instances->set, var);

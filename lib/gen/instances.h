@@ -18,8 +18,16 @@ struct instances {
     size_t n_locals;        /* no local from this one on is in use */
     bool has_existentials;  /* then several points of the set may be one execution */
     num shift;              /* taken off the current dimension, to line up strides */
-    struct params hidden;   /* see gen/uniform.h; their values follow the coordinates in args */
+    /* In args, the coordinates are followed by the holes, and then by the values of hidden. */
+    size_t n_holes;        /* see gen/holes.h; a point at which one is 0 is no execution */
+    uint64_t tested_holes; /* a bit for each that the code around has seen to */
+    struct params hidden;  /* see gen/uniform.h */
 };
+
+static inline size_t instances_count_args(const struct instances *instances)
+{
+    return instances->statement->n + instances->n_holes + instances->hidden.n;
+}
 
 /* In scratch memory. No execution is in two members. */
 typedef LIST(struct instances) instance_list;

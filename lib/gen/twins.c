@@ -1,5 +1,7 @@
 #include "gen/twins.h"
 
+#include "gen/holes.h"
+
 static bool are_same_cases(const struct set *a, const struct set *b)
 {
     return a == b || (a && b && set_is_plain_equal(a, b));
@@ -40,7 +42,7 @@ bool plans_are_twins(const struct plan *a, const struct plan *b)
 static void add_instances(loom_ctx *ctx, struct plan *united, const struct plan *twin)
 {
     for (size_t i = 0; i < twin->instances.n; i++) {
-        struct instances instances = twin->instances.at[i];
+        struct instances instances = holes_put_back(ctx, twin->instances.at[i]);
         instances.set = set_restrict(ctx, instances.set, twin->domain);
         if (united->kind == PLAN_CALL && united->instances.n > 0)
             united->instances.at[0].set =

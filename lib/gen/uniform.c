@@ -81,7 +81,7 @@ static struct instances hide(loom_ctx *ctx, const struct site *site, struct inst
         instances = instances_substitute(ctx, instances, subst_var(thread, &locals[k]));
     }
 
-    const size_t n = instances.statement->n;
+    const size_t n = instances_count_args(&instances);
     struct aff *args = STORE(ctx, struct aff, n + used.n);
     for (size_t i = 0; i < n + used.n; i++)
         args[i] = i < n ? instances.args[i] : locals[i - n];
@@ -100,9 +100,10 @@ instance_list uniform_reveal(loom_ctx *ctx, instance_list list, struct facts dom
         struct instances instances = list.at[i];
         const struct conj *own = conj_universe(ctx);
         for (size_t k = 0; k < instances.hidden.n; k++)
-            own = conj_add(ctx, own,
-                           con_eq(aff_sub(ctx, instances.args[instances.statement->n + k],
-                                          aff_var(ctx, instances.hidden.vars[k]))));
+            own = conj_add(
+                ctx, own,
+                con_eq(aff_sub(ctx, instances.args[instances.statement->n + instances.n_holes + k],
+                               aff_var(ctx, instances.hidden.vars[k]))));
         instances.hidden = (struct params){0};
         instance_list kept = instances_single(&instances);
         if (own->n > 0)

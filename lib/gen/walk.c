@@ -1,4 +1,5 @@
 /* The nodes of a schedule tree, the ranges of a schedule map, and the leaves of both. */
+#include "gen/holes.h"
 #include "gen/planner.h"
 #include "gen/uniform.h"
 #include "set/coalesce.h"
@@ -18,7 +19,7 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
     call->uniform = uniform_in(ctx, site->threads, instances_single(instances));
     call->domain = site->domain.hull;
     LIST_PUSH(ctx, call->instances, *instances);
-    LIST_PUSH(ctx, *out, call);
+    holes_append_call(ctx, out, call, site->domain);
 }
 
 /* The locals that are left tell apart instances with one schedule point: they become loops. */

@@ -100,20 +100,59 @@ TEST(floors_that_resolve_to_each_other_leave_small_coefficients)
     free(code);
 }
 
-TEST(work_is_linear_in_the_disjuncts_of_disequalities)
+static const struct {
+    const char *index, *rest;
+} punctured[] = {
+    {"i", "schedule: \"[{ S[i, j] -> [i] }]\", options: \"{ separate[0] }\""},
+    {"j", "schedule: \"[{ S[i, j] -> [j] }]\", options: \"{ unroll[0] }\""},
+    {"i + j", "schedule: \"[{ S[i, j] -> [floor(i / 3)] }, { S[i, j] -> [floor(j / 2)] }, "
+              "{ S[i, j] -> [2i + j] }]\""},
+    {"n", "schedule: \"[{ S[i, j] -> [i] }]\""},
+    /* These need the exact set: a band that is only defined on it, a promise, an expansion. */
+    {"i", "schedule: \"[p0] -> [{ S[i, j] -> [i] : i < p0; S[i, j] -> [i + 1] : i > p0 }]\""},
+    {"i", "schedule: \"[{ S[i, j] -> [i] }]\", child: { context: \"[p0] -> { [i] : i != p0 }\" }"},
+    {"i", "contraction: \"{ T[i, j, k] -> S[i, j] }\", "
+          "expansion: \"{ S[i, j] -> T[i, j, k] : 0 <= k < 2 }\""}};
+
+static const char *with_disequalities(struct texts *texts, int which, int n)
+{
+    const char *params = "n", *domain = "0 <= i < n and 0 <= j < 3";
+    for (int k = 0; k < n; k++) {
+        params = text_of(texts, "%s, p%d", params, k);
+        domain = text_of(texts, "%s and %s != p%d", domain, punctured[which].index, k);
+    }
+    return text_of(texts, "{ domain: \"[%s] -> { S[i, j] : %s }\", child: { %s } }", params, domain,
+                   punctured[which].rest);
+}
+
+TEST_RANGE(many_disequalities_give_right_code, 0, sizeof punctured / sizeof *punctured)
 {
     struct texts texts = {0};
-    const char *params = "n", *domain = "0 <= i < n";
-    uint64_t steps[2];
-    for (int k = 1; k <= 12; k++) {
-        params = text_of(&texts, "%s, p%d", params, k);
-        domain = text_of(&texts, "%s and i != p%d", domain, k);
-        if (k >= 11)
-            free(code_of(text_of(&texts, "[%s] -> { S[i] -> [i] : %s } { : } {}", params, domain),
-                         false, &steps[k - 11]));
-    }
-    ck_assert_uint_lt(steps[1], 3 * steps[0]);
+    check_code(with_disequalities(&texts, _i, 6));
     texts_free(&texts);
+}
+
+TEST_RANGE(a_dozen_disequalities_give_short_code, 0, 4)
+{
+    struct texts texts = {0};
+    uint64_t steps = 0;
+    char *code = code_of(with_disequalities(&texts, _i, 12), false, &steps);
+    ck_assert_msg(strlen(code) < 4000, "%s", code);
+    free(code);
+    texts_free(&texts);
+}
+
+TEST(coordinates_that_all_differ_give_one_nest)
+{
+    static const char text[] =
+        "{ S[a, b, c, d, e] -> [a, b, c, d, e] : 0 <= a, b, c, d, e <= 4 and a != b and a != c and "
+        "a != d and a != e and b != c and b != d and b != e and c != d and c != e and d != e } "
+        "{ : } {}";
+    uint64_t steps = 0;
+    char *code = code_of(text, false, &steps);
+    ck_assert_msg(!strstr(strstr(code, "S(") + 1, "S("), "%s", code);
+    check_code(text);
+    free(code);
 }
 
 TEST(full_tiles_among_many_bounds_take_few_steps)
