@@ -297,7 +297,13 @@ static void parse_division(struct parser *parser, struct value *value)
         value_floor(lexer, value);
 }
 
-static const char *parse_factor(struct parser *parser, bool inner, struct operand *result);
+/* The operators at the end of a factor that isl would not take as part of it. */
+struct surplus {
+    const char *at;       /* the first; NULL if there is none */
+    bool depends_on_sign; /* one of them rounds, and the factor is negated afterwards */
+};
+
+static struct surplus parse_factor(struct parser *parser, bool inner, struct operand *result);
 
 static bool is_division(int token)
 {
@@ -373,9 +379,9 @@ static num parse_signs(struct lexer *lexer)
 /*
  * As in isl, a sign or a leading constant applies to all that follows up to and including one
  * division: "2i mod 3" is 2 * (i mod 3). That rest is the inner factor. Outside it, a sign before a
- * number is part of the number. Returns the first operator that isl would not take, or NULL.
+ * number is part of the number.
  */
-static const char *parse_factor(struct parser *parser, bool inner, struct operand *result)
+static struct surplus parse_factor(struct parser *parser, bool inner, struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
     num sign = parse_signs(lexer);
@@ -389,8 +395,10 @@ static const char *parse_factor(struct parser *parser, bool inner, struct operan
         parse_product(parser, inner, true, result);
     if (!result->is_condition)
         parse_operations(parser, inner, result);
-    const char *surplus = lexer->at;
+    struct surplus surplus = {lexer->at, false};
     while (!inner && !result->is_condition) {
+        if (lexer->token == TOKEN_MOD || lexer->token == TOKEN_FLOOR_DIVIDE)
+            surplus.depends_on_sign = sign < 0;
         if (is_division(lexer->token))
             parse_division(parser, &result->value);
         else if (!parse_product(parser, false, false, result))
@@ -398,25 +406,24 @@ static const char *parse_factor(struct parser *parser, bool inner, struct operan
     }
     if (sign < 0)
         value_scale(lexer, as_value(parser, result), -1, 1);
-    return surplus == lexer->at ? NULL : surplus;
+    return surplus.at == lexer->at ? (struct surplus){0} : surplus;
 }
 
 /* Returns the first operator that isl would not take, if it matters where its operand starts. */
 static const char *parse_sum(struct parser *parser, struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
-    const bool is_negated = lexer->token == '-' && lexer_peek(lexer) != TOKEN_NUMBER;
-    const char *surplus = parse_factor(parser, false, result);
-    const bool is_harmless = surplus && !is_negated;
+    const struct surplus first = parse_factor(parser, false, result);
+    const char *surplus = first.at;
     while (lexer->token == '+' || lexer->token == '-') {
         const num sign = lexer->token == '+' ? 1 : -1;
         struct operand term;
         lexer_advance(lexer);
-        const char *more = parse_factor(parser, false, &term);
+        const char *more = parse_factor(parser, false, &term).at;
         surplus = surplus ? surplus : more;
         value_add(lexer, as_value(parser, result), sign, as_value(parser, &term));
     }
-    return is_harmless ? NULL : surplus;
+    return first.at && !first.depends_on_sign ? NULL : surplus;
 }
 
 static bool is_comparison(int token)
