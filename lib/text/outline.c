@@ -77,10 +77,16 @@ static _Noreturn void fail_yaml(const struct stream *stream)
     const yaml_parser_t *parser = &stream->parser;
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         ctx_fail(stream->ctx, loom_error_alloc, "out of memory");
+    if (parser->error == YAML_READER_ERROR && parser->problem_value == '\x1B')
+        source_fail_character(stream->ctx, stream->source,
+                              stream->source->begin + parser->problem_offset);
     if (parser->error == YAML_READER_ERROR)
         fail(stream, source_place(stream->source, stream->source->begin + parser->problem_offset),
              "not UTF-8 text: %s", parser->problem);
     const struct place place = mark_place(stream, parser->problem_mark);
+    const char *at = source_position(stream->source, place);
+    if (at < stream->source->end && *at == '`')
+        fail(stream, place, "unexpected character '`'; remove any fence of Markdown");
     if (stream->has_mixed_indentation)
         fail(stream, place,
              "invalid YAML: %s; some lines are indented with tabs and others with spaces, and a "

@@ -177,6 +177,9 @@ void source_fail_character(loom_ctx *ctx, const struct source *source, const cha
     int length = 1;
     while (lead >= 0xC0 && length < 4 && at + length < source->end && is_continuation(at[length]))
         length++;
+    if (lead == '\x1B')
+        source_fail(ctx, source, at, loom_error_syntax,
+                    "unexpected byte 0x1B; remove the terminal's colour codes");
     char cause[64];
     if (length > 1 || (lead > ' ' && lead < 0x7F))
         (void)snprintf(cause, sizeof cause, "unexpected character '%.*s'", length, at);

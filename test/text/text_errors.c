@@ -58,6 +58,8 @@ static const char *const syntax_errors[][2] = {
     {"{ S[i] -> [i] : i, 0 << NaN, 0 }", "f:1:22: a lexicographic comparison cannot have"},
     {"{ S[i] -> [i] : 1\\\n0 < \\\n  m }", "f:3:3: unknown name 'm'"},
     {"domain: \"{ S[i] : i > 0 /\\ i < 3 \\/ i = m }\"", "f:1:41: unknown name 'm'"},
+    {"\x1B[32m{ S[i] -> [i] }", "f:1:1: unexpected byte 0x1B; remove the terminal's colour codes"},
+    {"```yaml\ndomain: \"{ }\"\n```", "f:1:1: unexpected character '`'; remove any fence"},
     {"{ S[i] }", "f:1:8: expected '->'"},
     {"{ S[i] -> [i] }\n{ }", "f:2:1: this may be an empty context"},
     {"{ S[i] -> [\u2212i] }", "f:1:12: unexpected character '\u2212', minus sign"},
