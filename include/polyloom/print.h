@@ -7,8 +7,9 @@
  * ids that C would take for one variable are loom_error_invalid.
  *
  * The C code does not overflow for any parameter values that <polyloom/range.h> allows. It uses
- * int where that is enough, and otherwise int64_t, from <stdint.h>. Code for which 64 bits may not
- * be enough is loom_error_overflow. Ids in arithmetic are taken to be integers.
+ * int where that is enough, and otherwise int64_t, from <stdint.h>. Where a parameter has over 32
+ * bits, it may use __int128_t too. Other code for which 64 bits may not be enough is
+ * loom_error_overflow. Ids in arithmetic are taken to be integers.
  */
 #ifndef POLYLOOM_PRINT_H
 #define POLYLOOM_PRINT_H

@@ -20,7 +20,7 @@ static void check_excess(struct ranges *r, const loom_ast_expr *expr, struct int
 static bool takes_huge(const struct ranges *r, struct interval range)
 {
     if (interval_fits(range, WIDE_BITS) || !interval_fits(range, HUGE_BITS) || !r->has_huge ||
-        r->is_all_wide || r->purpose != FOR_C)
+        r->is_all_wide || r->ctx->options.is_width_negotiable || r->purpose != FOR_C)
         return false;
     for (size_t i = 0; i < r->variables.n; i++) {
         const struct variable *variable = &r->variables.at[i];

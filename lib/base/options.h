@@ -15,6 +15,8 @@ struct options {
     bool allow_else;
     bool allow_or;
     int parameter_width;
+    /* The caller lowers the width on overflow, and needs nests without guards between the loops. */
+    bool is_width_negotiable;
 
     /* Printing. */
     bool always_print_block;

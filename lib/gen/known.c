@@ -114,7 +114,8 @@ struct interval known_aff_range(loom_ctx *ctx, const struct scope *scope, struct
 
 bool known_has_wide(const loom_ctx *ctx, const struct known *known)
 {
-    return ctx->options.parameter_width > NARROW_BITS || (known && known->has_wide);
+    return !ctx->options.is_width_negotiable &&
+           (ctx->options.parameter_width > NARROW_BITS || (known && known->has_wide));
 }
 
 static void widen(loom_ctx *ctx, struct scope *scope, const struct var *var, struct interval needed)

@@ -15,7 +15,7 @@ void known_add_loop(loom_ctx *ctx, struct scope *scope, const struct loop *loop,
 const struct known *known_import(loom_ctx *ctx, const struct known *known);
 struct interval known_range(const struct known *known, loom_id *id);
 struct interval known_aff_range(loom_ctx *ctx, const struct scope *scope, struct aff aff);
-/* Whether the type of some parameter has more than 32 bits. */
+/* Whether the type of some parameter has more than 32 bits, all of which the code must serve. */
 bool known_has_wide(const loom_ctx *ctx, const struct known *known);
 /* Gives a reference to the id as an expression, or NULL with the error recorded. */
 loom_ast_expr *known_id(const struct known *known, loom_id *id);

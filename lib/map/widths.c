@@ -20,6 +20,7 @@ void *call_at_widest(loom_ctx *ctx, const struct hold *subject, struct options o
         if (widths[i] < widest)
             loom_ctx_reset_error(ctx);
         options.parameter_width = widths[i];
+        options.is_width_negotiable = true;
         void *result = ctx_call_with(ctx, subject, options, work, args);
         if (result || ctx->error != loom_error_overflow)
             return result;

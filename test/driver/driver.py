@@ -59,10 +59,11 @@ class Driver(unittest.TestCase):
         closed = LINE.replace("< n", "<= n")
         self.assertIn("for (int64_t c0", self.output(text=closed))
         self.assertIn("for (int c0", self.output("--parameter-width=31", text=closed))
-        self.refused("'c0' may not fit 64 bits.*context: n <= ", "--parameter-width=64", text=closed)
+        self.assertIn("for (__int128_t c0", self.output("--parameter-width=64", text=closed))
+        self.refused("may not fit 64 bits.*context: .*n <= ", text=LINE.replace("< n", "<= 9000000000000n"))
         self.refused("2 to 64", "--parameter-width=65", text=closed, status=2)
         window = "[n] -> { S[i] -> [i] : n <= i <= n + 1 }"
-        for n in (2**31 - 1, 2**40, -2**62):
+        for n in (2**31 - 1, 2**40, -2**62, 2**63 - 2):
             self.assertEqual(self.instances(f"-pn={n}", text=window), [f"S({n})", f"S({n + 1})"])
 
     def test_full_tiles_can_be_isolated(self):

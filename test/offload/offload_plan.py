@@ -148,6 +148,11 @@ class Directives(unittest.TestCase):
         openacc = [f"data copyout({a}) copy({s})", f"parallel loop gang vector collapse(2) present({a})"]
         self.assertEqual(directives(kernel, "openacc"), [*openacc, f"serial present({a}) present({s})"])
 
+    def test_long_sizes_leave_the_nest_whole(self):
+        kernel = nests("f", "double A[n][m]", ("0 < i < n - 1 and 0 < j < m - 1", "A[i][j] = i;"))
+        kernel = Kernel(kernel.text.replace("int n, int m", "long n, long m"))
+        self.assertIn("collapse(2)", " ".join(directives(kernel, "openmp-target")))
+
     def test_a_tile_caches_what_it_reuses(self):
         text = """function: void f(int n, double C[n][n], double A[n][n], double B[n][n], double E[n][n])
 statements:
