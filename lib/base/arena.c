@@ -4,7 +4,7 @@
 
 #include "base/ctx.h"
 
-enum { FIRST_CHUNK_BYTES = 1024 };
+enum { FIRST_CHUNK_BYTES = 1000 };
 
 struct chunk {
     struct chunk *next;
@@ -27,8 +27,9 @@ static struct chunk *take_spare(struct arena *arena, size_t size)
 /* Stores are many and mostly small, so their chunks grow from a small one. */
 static size_t usual_capacity(const loom_ctx *ctx, const struct arena *arena)
 {
-    const size_t doubled = arena->used ? 2 * arena->used->size : FIRST_CHUNK_BYTES;
-    return arena != &ctx->scratch && doubled < ctx->chunk_bytes ? doubled : ctx->chunk_bytes;
+    const size_t last = arena->used ? arena->used->size : 0;
+    const size_t next = !last ? FIRST_CHUNK_BYTES : last > FIRST_CHUNK_BYTES ? 4 * last : 2 * last;
+    return arena != &ctx->scratch && next < ctx->chunk_bytes ? next : ctx->chunk_bytes;
 }
 
 bool arena_reserve(loom_ctx *ctx, struct arena *arena, size_t size)
@@ -82,6 +83,16 @@ void arena_release_chunks(struct arena *arena, const struct chunk *keep)
         chunk->next = arena->spare;
         arena->spare = chunk;
     }
+}
+
+void arena_trim(loom_ctx *ctx, struct arena *arena)
+{
+    arena_release_chunks(arena, NULL);
+    const struct chunk *spare = arena->spare;
+    if (spare && !spare->next && spare->size <= ctx->chunk_bytes)
+        *arena = (struct arena){.spare = arena->spare};
+    else
+        arena_free(ctx, arena);
 }
 
 void arena_free(loom_ctx *ctx, struct arena *arena)

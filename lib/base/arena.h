@@ -71,6 +71,8 @@ static inline void arena_release(struct arena *arena, struct arena_mark mark)
     arena->end = mark.end;
 }
 
+/* Releases everything, but keeps a single chunk of the usual size for later. */
+void arena_trim(loom_ctx *ctx, struct arena *arena);
 /* Returns all memory to the system. The arena stays usable. */
 void arena_free(loom_ctx *ctx, struct arena *arena);
 

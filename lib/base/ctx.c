@@ -177,7 +177,7 @@ bool ctx_try_on(loom_ctx *ctx, const struct hold *subject, void (*work)(loom_ctx
     arena_free(ctx, &boundary.records);
     arena_release(&ctx->scratch, boundary.scratch);
     if (!boundary.outer)
-        arena_free(ctx, &ctx->scratch);
+        arena_trim(ctx, &ctx->scratch);
     store_leave(ctx, visit);
     return done;
 }

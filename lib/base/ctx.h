@@ -32,7 +32,7 @@ struct boundary {
 enum shortcut {
     SHORTCUT_PRUNE = 1,     /* dropping constraints that cannot matter to a query */
     SHORTCUT_ELIMINATE = 2, /* exact elimination ahead of the simplex method */
-    SHORTCUT_BRANCH = 4,    /* plain branching ahead of the complete search */
+    SHORTCUT_BRANCH = 4,    /* a guessed point and plain branching, ahead of the search */
     SHORTCUT_MEMO = 8,      /* remembered results */
     SHORTCUT_ALL = 15
 };

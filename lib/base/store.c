@@ -39,6 +39,8 @@ static void destroy(loom_ctx *ctx, struct store *store)
     deferred_release(store->owned);
     arena_free(ctx, &store->arena);
     ctx_mfree(ctx, store, sizeof *store);
+    if (!ctx->newest)
+        arena_free(ctx, &ctx->scratch);
 }
 
 static void drop(loom_ctx *ctx, struct store *store)

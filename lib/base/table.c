@@ -6,6 +6,8 @@
 /* Many tables stay empty, and share this in the place of their slots. */
 static const struct slot NO_SLOTS[1];
 
+enum { PACKING_BYTES = 128 * 1024 };
+
 struct owner {
     loom_ctx *ctx;
     const struct store *store;
@@ -24,12 +26,12 @@ static void release(void *object)
     free_slots(owner->ctx, owner->table);
 }
 
-/* Closes the gaps between the entries, unless the store is about to go. */
+/* Closes the gaps between the entries, unless the store is about to go or memory is plenty. */
 static void pack(void *object)
 {
     const struct owner *owner = object;
     struct table *table = owner->table;
-    if (owner->store->refs == 1 || table->n == 0)
+    if (owner->store->refs == 1 || table->n == 0 || owner->ctx->bytes < PACKING_BYTES)
         return;
     size_t n = 0;
     for (size_t i = 0; n < table->n; i++) {

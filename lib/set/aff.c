@@ -17,7 +17,7 @@ static struct var *new_var(loom_ctx *ctx, uint32_t level)
     return var;
 }
 
-const struct var *var_at(loom_ctx *ctx, uint32_t level)
+__attribute__((noinline)) static const struct var *make_plain(loom_ctx *ctx, uint32_t level)
 {
     struct pool *pool = pool_of(ctx);
     if (level >= LEVEL_END)
@@ -34,6 +34,20 @@ const struct var *var_at(loom_ctx *ctx, uint32_t level)
         list->at[list->n++] = var;
     }
     return list->at[level - first];
+}
+
+const struct var *var_at(loom_ctx *ctx, uint32_t level)
+{
+    if (LIKELY(ctx->pool && level < LEVEL_END)) {
+        const struct var_list *list =
+            &ctx->pool->plain[(level >= LEVEL_DIM) + (level >= LEVEL_LOCAL)];
+        const uint32_t position = level - (level >= LEVEL_LOCAL ? LEVEL_LOCAL
+                                           : level >= LEVEL_DIM ? LEVEL_DIM
+                                                                : LEVEL_PARAM);
+        if (LIKELY(position < list->n))
+            return list->at[position];
+    }
+    return make_plain(ctx, level);
 }
 
 size_t var_count_dims(loom_ctx *ctx)
@@ -188,8 +202,12 @@ struct aff aff_constant(loom_ctx *ctx, num value)
 
 struct aff aff_var(loom_ctx *ctx, const struct var *var)
 {
-    const struct term term = {var, 1};
-    return (struct aff){form_intern(ctx, &term, 1), 0};
+    struct pool *pool = pool_of(ctx);
+    pool_check(ctx, pool, var);
+    struct column *column = &pool->columns[var->index];
+    if (!column->alone)
+        column->alone = form_intern(ctx, &(struct term){var, 1}, 1);
+    return (struct aff){column->alone, 0};
 }
 
 struct aff *aff_variables(loom_ctx *ctx, uint32_t first, size_t n)
@@ -209,6 +227,8 @@ struct aff aff_from_terms(loom_ctx *ctx, struct term *terms, size_t n, num const
             terms[j] = terms[j - 1];
         terms[j] = term;
     }
+    if (n == 1 && terms[0].coef == 1)
+        return (struct aff){aff_var(ctx, terms[0].var).form, constant};
     size_t kept = 0;
     for (size_t i = 0; i < n;) {
         struct term sum = terms[i++];
@@ -319,7 +339,8 @@ struct aff aff_mod(loom_ctx *ctx, struct aff x, num divisor)
     return aff_combine(ctx, 1, x, -divisor, aff_floor(ctx, x, divisor));
 }
 
-static bool replacement(loom_ctx *ctx, const struct var *var, struct subst subst, struct aff *value)
+static inline bool replacement(loom_ctx *ctx, const struct var *var, struct subst subst,
+                               struct aff *value)
 {
     if (var->level < subst.first)
         return false;
@@ -341,8 +362,15 @@ struct aff aff_substitute(loom_ctx *ctx, struct aff x, struct subst subst)
 {
     if (x.form->level < subst.first || (subst.var && (subst.var->support & ~x.form->support)))
         return x;
+    if (x.form->n == 1) {
+        struct aff value;
+        if (!replacement(ctx, x.form->terms[0].var, subst, &value))
+            return x;
+        return aff_shift(ctx, aff_scale(ctx, value, x.form->terms[0].coef), x.constant);
+    }
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    LIST(struct term) terms = {0};
+    struct term few[16];
+    LIST(struct term) terms = {few, 0, sizeof few / sizeof *few};
     num constant = x.constant;
     bool changed = false;
     for (size_t i = 0; i < x.form->n; i++) {

@@ -177,7 +177,7 @@ static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n
     return conj;
 }
 
-static bool precedes(const struct con *a, const struct con *b)
+static inline bool precedes(const struct con *a, const struct con *b)
 {
     if (a->aff.form != b->aff.form)
         return a->aff.form->order < b->aff.form->order;
@@ -240,7 +240,7 @@ static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struc
 }
 
 /* The usual run of parallel constraints: two bounds with room between them. */
-static bool is_plain_range(const struct con *cons, size_t n)
+static inline bool is_plain_range(const struct con *cons, size_t n)
 {
     const struct form *form = cons[0].aff.form;
     return n >= 2 && cons[1].aff.form == form->negated && form->n > 0 &&
@@ -248,11 +248,12 @@ static bool is_plain_range(const struct con *cons, size_t n)
            cons[1].modulus == CON_GE && num_less(-cons[0].aff.constant, cons[1].aff.constant);
 }
 
-static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
+/* Starts at position first, before which nothing needs merging. */
+static bool merge_from(loom_ctx *ctx, struct con *cons, size_t first, size_t *length)
 {
     const size_t n = *length;
-    size_t kept = 0;
-    for (size_t i = 0; i < n;) {
+    size_t kept = first;
+    for (size_t i = first; i < n;) {
         const struct form *form = cons[i].aff.form;
         if (is_plain_range(cons + i, n - i)) {
             cons[kept++] = cons[i++];
@@ -280,9 +281,27 @@ static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
     return true;
 }
 
+static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
+{
+    const size_t n = *length;
+    if (n > 0 && cons[0].aff.form->n == 0)
+        return merge_from(ctx, cons, 0, length);
+    for (size_t i = 0; i + 1 < n; i++) {
+        const struct form *form = cons[i].aff.form;
+        if (cons[i + 1].aff.form != form && cons[i + 1].aff.form != form->negated)
+            continue;
+        if (!is_plain_range(cons + i, n - i))
+            return merge_from(ctx, cons, i, length);
+        i++;
+    }
+    return true;
+}
+
 bool cons_arrange(loom_ctx *ctx, struct con *cons, size_t *n)
 {
-    for (size_t i = 1; i < *n; i++) {
+    for (size_t i = 1, end = *n; i < end; i++) {
+        if (!precedes(&cons[i], &cons[i - 1]))
+            continue;
         const struct con con = cons[i];
         size_t j = i;
         for (; j > 0 && precedes(&con, &cons[j - 1]); j--)
@@ -312,11 +331,18 @@ static const struct conj *merge(loom_ctx *ctx, const struct conj *a, const struc
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     struct con *cons = SCRATCH(ctx, struct con, a->n + n);
-    for (size_t i = 0, j = 0; i < a->n || j < n;) {
-        struct con *next = &cons[i + j];
-        *next = j == n || (i < a->n && precedes(&a->cons[i], &b[j])) ? a->cons[i++] : b[j++];
+    struct con *next = cons;
+    const struct con *left = a->cons;
+    const struct con *left_end = left + a->n;
+    for (const struct con *right = b; right < b + n; right++) {
+        while (left < left_end && precedes(left, right))
+            *next++ = *left++;
+        left += left < left_end && con_equal(*left, *right);
+        *next++ = *right;
     }
-    n += a->n;
+    while (left < left_end)
+        *next++ = *left++;
+    n = (size_t)(next - cons);
     const struct conj *conj = merge_sorted(ctx, cons, &n) ? intern(ctx, cons, n) : conj_false(ctx);
     arena_release(&ctx->scratch, mark);
     return conj;
@@ -344,6 +370,8 @@ const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struc
     bool changed = false;
     for (size_t i = 0; i < conj->n; i++) {
         cons[i] = conj->cons[i];
+        if (cons[i].aff.form->level < subst.first)
+            continue;
         cons[i].aff = aff_substitute(ctx, cons[i].aff, subst);
         if (aff_equal(cons[i].aff, conj->cons[i].aff))
             continue;

@@ -27,6 +27,7 @@ struct column {
     const struct var *var;
     uint64_t stamp;
     size_t position;
+    const struct form *alone; /* the variable as a form, or NULL */
 };
 
 /*

@@ -1,6 +1,6 @@
 /*
  * A query climbs a ladder: parallel constraints, then pruning by the signs of the variables,
- * then the verdict remembered for what is left, and only then the solver.
+ * then a guessed point, then the verdict remembered for what is left, and only then the solver.
  */
 #include "set/query.h"
 
@@ -8,6 +8,7 @@
 
 #include "set/answers.h"
 #include "set/pool.h"
+#include "set/witness.h"
 
 /* The most constraints of a context that one query looks at. */
 enum { MAX_CONTEXT = 64 };
@@ -26,7 +27,8 @@ static void assign_columns(loom_ctx *ctx, const struct form *form, var_list *var
         if (var->divisor != 0)
             assign_columns(ctx, var->numerator.form, vars);
         LIST_PUSH(ctx, *vars, var);
-        pool->columns[var->index] = (struct column){var, pool->stamp, vars->n};
+        pool->columns[var->index].stamp = pool->stamp;
+        pool->columns[var->index].position = vars->n;
     }
 }
 
@@ -85,20 +87,42 @@ static struct system load(loom_ctx *ctx, const struct con *cons, size_t n,
     return system;
 }
 
+/* The least value of a plain objective, if the constraints only bound single variables. */
+static bool box_minimum(loom_ctx *ctx, const struct con *cons, size_t n,
+                        const struct form *objective, num *bound)
+{
+    size_t n_found = 0;
+    *bound = 0;
+    for (size_t i = 0; i < n; i++) {
+        const struct form *form = cons[i].aff.form;
+        if (form->n != 1 || form->floored || cons[i].modulus != CON_GE)
+            return false;
+        const num weight = form->terms[0].coef * form_coef(objective, form->terms[0].var);
+        if (weight > 0)
+            *bound = num_combine(ctx, 1, *bound, weight, -cons[i].aff.constant);
+        n_found += weight > 0;
+    }
+    return n_found == objective->n;
+}
+
 /* Feasibility, or with an objective what system_lower_bound says. Overwrites cons. */
 static struct answer solve(loom_ctx *ctx, struct con *cons, size_t n, const struct form *objective,
                            enum effort effort)
 {
     if (!cons_arrange(ctx, cons, &n))
         return (struct answer){.verdict = VERDICT_INFEASIBLE};
-    if (n == 0 && !objective)
+    if (!objective &&
+        (n == 0 || ((ctx->shortcuts & SHORTCUT_BRANCH) && witness_exists(ctx, cons, n))))
         return (struct answer){.verdict = VERDICT_FEASIBLE};
+    num bound = 0;
+    if (objective && (ctx->shortcuts & SHORTCUT_ELIMINATE) &&
+        box_minimum(ctx, cons, n, objective, &bound))
+        return (struct answer){.verdict = VERDICT_FEASIBLE, .bound = bound};
     struct answer *answer = answer_for(ctx, cons, n, objective);
     if (answer->is_known &&
         (objective || answer->verdict != VERDICT_UNKNOWN || answer->effort == effort))
         return *answer;
     struct system system = load(ctx, cons, n, objective);
-    num bound = 0;
     const enum verdict verdict =
         objective ? system_lower_bound(ctx, &system, &bound) : system_decide(ctx, &system, effort);
     return *answer = (struct answer){true, effort, verdict, bound};
@@ -122,6 +146,26 @@ static bool has_private_unit(const struct form *form, uint64_t shared)
     return false;
 }
 
+/* The variables with which some constraints may rise, may fall; that occur, occur twice. */
+struct usage {
+    uint64_t rising, falling, seen, shared;
+};
+
+static inline void usage_add(struct usage *usage, const struct con *con)
+{
+    const struct form *form = con->aff.form;
+    if (LIKELY(con->modulus == CON_GE)) {
+        usage->rising |= form->rising;
+        usage->falling |= form->falling;
+    } else {
+        const uint64_t both = con->modulus == CON_EQ ? form->support : form->floored;
+        usage->rising |= both;
+        usage->falling |= both;
+    }
+    usage->shared |= usage->seen & form->support;
+    usage->seen |= form->support;
+}
+
 /*
  * Drops the constraints that can be met by moving one variable, whatever the others are: far
  * enough if no inequality objects, or to the one right value if it occurs nowhere else.
@@ -129,31 +173,29 @@ static bool has_private_unit(const struct form *form, uint64_t shared)
 static void drop_satisfiable(struct selection *selection, uint64_t pinned)
 {
     struct con *cons = selection->cons;
+    struct usage next = {pinned, pinned, pinned, 0};
+    for (size_t i = 0; i < selection->n; i++)
+        usage_add(&next, &cons[i]);
     for (size_t before = 0; before != selection->n;) {
-        uint64_t rising = pinned;
-        uint64_t falling = pinned;
-        uint64_t seen = pinned;
-        uint64_t shared = 0;
+        const uint64_t one_way = next.rising ^ next.falling;
+        const uint64_t shared = next.shared;
+        if (!(one_way | (next.seen & ~shared)))
+            return;
+        next = (struct usage){pinned, pinned, pinned, 0};
         before = selection->n;
+        size_t n = 0;
+        size_t n_context = 0;
         for (size_t i = 0; i < before; i++) {
             const struct form *form = cons[i].aff.form;
-            const uint64_t both = cons[i].modulus == CON_EQ ? form->support : form->floored;
-            rising |= cons[i].modulus == CON_GE ? form->rising : both;
-            falling |= cons[i].modulus == CON_GE ? form->falling : both;
-            shared |= seen & form->support;
-            seen |= form->support;
-        }
-        const size_t n_context = selection->n_context;
-        selection->n = selection->n_context = 0;
-        for (size_t i = 0; i < before; i++) {
-            const struct form *form = cons[i].aff.form;
-            if (cons[i].modulus == CON_GE ? (form->support & (rising ^ falling)) != 0
+            if (cons[i].modulus == CON_GE ? (form->support & one_way) != 0
                                           : has_private_unit(form, shared))
                 continue;
-            cons[selection->n++] = cons[i];
-            selection->n_context += i < n_context;
+            usage_add(&next, &cons[i]);
+            cons[n++] = cons[i];
+            n_context += i < selection->n_context;
         }
-        if (selection->n == selection->n_context && !pinned)
+        *selection = (struct selection){cons, n, n_context};
+        if (n == n_context && !pinned)
             return;
     }
 }
@@ -165,10 +207,16 @@ static void drop_unconnected(struct selection *selection, uint64_t reached)
     for (size_t i = selection->n_context; i < selection->n; i++)
         reached |= cons[i].aff.form->support;
     for (uint64_t before = 0; before != reached;) {
+        bool is_whole = true;
         before = reached;
-        for (size_t i = selection->n_context; i-- > 0;)
+        for (size_t i = selection->n_context; i-- > 0;) {
             if (cons[i].aff.form->support & reached)
                 reached |= cons[i].aff.form->support;
+            else
+                is_whole = false;
+        }
+        if (is_whole)
+            return;
     }
     size_t kept = 0;
     for (size_t i = 0; i < selection->n; i++)
@@ -273,8 +321,8 @@ static struct selection select_all(loom_ctx *ctx, const struct con *context, siz
                                    const struct con *question, size_t n_question)
 {
     struct con *cons = SCRATCH(ctx, struct con, n_context + n_question);
-    for (size_t i = 0; i < n_context; i++)
-        cons[i] = context[i];
+    if (n_context)
+        memcpy(cons, context, n_context * sizeof *cons);
     for (size_t i = 0; i < n_question; i++)
         cons[n_context + i] = question[i];
     ctx_spend(ctx, 1 + n_context / 16);
@@ -340,10 +388,17 @@ static bool plainly_implies(struct con fact, struct con con)
            !num_less(con.aff.constant, -fact.aff.constant);
 }
 
+/* A quick test that plainly_implies needs to pass. */
+static inline bool may_state(const struct form *fact, const struct form *form)
+{
+    return fact == form || fact == form->negated || fact->n == 0;
+}
+
 bool conj_states(const struct conj *context, struct con con)
 {
     for (size_t i = context->n; i-- > 0 && context->cons[i].aff.form->level >= con.aff.form->level;)
-        if (plainly_implies(context->cons[i], con))
+        if (may_state(context->cons[i].aff.form, con.aff.form) &&
+            plainly_implies(context->cons[i], con))
             return true;
     return false;
 }
@@ -355,9 +410,10 @@ bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con c
     ctx_spend(ctx, n / 32);
     uint64_t support = 0;
     for (size_t i = 0; i < n; i++) {
-        if (plainly_implies(context[i], con))
+        const struct form *form = context[i].aff.form;
+        if (may_state(form, con.aff.form) && plainly_implies(context[i], con))
             return true;
-        support |= context[i].aff.form->support;
+        support |= form->support;
     }
     if ((ctx->shortcuts & SHORTCUT_PRUNE) && con.modulus <= 0 &&
         (con.aff.form->support & ~con.aff.form->floored & ~support))

@@ -140,6 +140,18 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     return changed ? conj_from_normal(ctx, cons, conj->n) : conj;
 }
 
+/* Whether conj has only inequalities with coefficients 1 and -1, which no rewriting shortens. */
+static bool is_elementary(const struct conj *conj)
+{
+    if (conj->has_lattice)
+        return false;
+    for (size_t i = 0; i < conj->n; i++)
+        for (size_t j = 0; j < conj->cons[i].aff.form->n; j++)
+            if (num_abs(conj->cons[i].aff.form->terms[j].coef) != 1)
+                return false;
+    return true;
+}
+
 const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
 {
     if (conj->n == 0 || conj->is_false)
@@ -148,6 +160,8 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     struct conj_notes *notes = conj_notes(ctx, conj);
     if (is_alone && notes->simplified)
         return notes->simplified;
+    if (!conj->floored && !context->has_lattice && is_elementary(conj))
+        return conj;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj *result = conj;
     const struct conj *before = NULL;
