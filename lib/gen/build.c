@@ -82,7 +82,7 @@ static const struct instances *import_instances(struct source_store from,
         copies[i] = all[i];
         copies[i].statement = import_tuple(from, all[i].statement);
         copies[i].set = import_set(from, all[i].set);
-        copies[i].args = import_affs(from, all[i].args, all[i].statement->n + all[i].hidden.n);
+        copies[i].args = import_affs(from, all[i].args, instances_count_args(&all[i]));
         copies[i].hidden = import_params(from, all[i].hidden);
         copies[i].shift = num_import(from.ctx, all[i].shift);
     }
