@@ -10,7 +10,10 @@ enum {
     MAX_COMPARED = 64,
     /* Once this many parts have refused to merge, the rest get only a few tries each. */
     MANY_PARTS = 256,
-    FEW_COMPARED = 4
+    FEW_COMPARED = 4,
+    /* The steps for one set, in case its queries are hard. The parts that are left stay apart. */
+    BASE_STEPS = 100000,
+    STEPS_PER_PART = 500
 };
 
 /* The constraints of conj, with each equality as two inequalities. */
@@ -178,12 +181,15 @@ const struct set *set_coalesce(loom_ctx *ctx, const struct set *set, const struc
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj **parts = SCRATCH(ctx, const struct conj *, set->n);
     const struct arena_mark pair_mark = arena_mark(&ctx->scratch);
+    const uint64_t deadline = ctx->steps + BASE_STEPS + STEPS_PER_PART * set->n;
     size_t n = 0;
     for (size_t i = 0; i < set->n; i++) {
         /* No two of the first n merge. A merged part takes the earlier of the two places. */
         size_t at = n++;
         parts[at] = set->parts[i];
         for (size_t j = n; j-- > 0 && n - j <= (n > MANY_PARTS ? FEW_COMPARED : MAX_COMPARED);) {
+            if (ctx->steps > deadline)
+                break;
             const struct conj *merged = j == at ? NULL : merge(ctx, parts[j], parts[at], context);
             arena_release(&ctx->scratch, pair_mark);
             if (!merged)
