@@ -1,6 +1,7 @@
 /* The nodes of a schedule tree, the ranges of a schedule map, and the leaves of both. */
 #include "gen/holes.h"
 #include "gen/planner.h"
+#include "gen/tabulate.h"
 #include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/floors.h"
@@ -12,6 +13,7 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
     const struct set *guard = facts_gist(ctx, site->domain, instances->set);
     if (guard->n == 1 && guard->parts[0]->floored)
         guard = set_from_conj(ctx, conj_prefer_box(ctx, guard->parts[0], site->domain.hull));
+    guard = tabulate_guard(ctx, site->domain, guard);
     if (guard->n == 0)
         return;
     struct plan *call = plan_new(ctx, PLAN_CALL, (plan_list){0});

@@ -155,6 +155,28 @@ TEST(coordinates_that_all_differ_give_one_nest)
     free(code);
 }
 
+TEST(a_long_test_of_a_variable_with_few_values_goes_by_cases)
+{
+    struct texts texts = {0};
+    const char *cases = "";
+    for (int k = 1; k <= 9; k++)
+        cases = text_join(&texts, cases, " or ",
+                          text_of(&texts,
+                                  "((%dt + floor((2t + %d) / 3)) mod 5 + (3t + %d) mod 7 <= i and "
+                                  "i <= n - (%dt + floor(t / 2)) mod 11)",
+                                  k, k, k, k + 1));
+    const char *text = text_of(&texts,
+                               "[n, t] -> { S[i] -> [i] : 0 <= i < n and (%s) } "
+                               "[t] -> { : 0 <= t <= 3 } { [i] -> atomic[0] }",
+                               cases);
+    uint64_t steps = 0;
+    char *code = code_of(text, false, &steps);
+    ck_assert_msg(!strpbrk(strstr(code, "if ("), "%/"), "%s", code);
+    check_code(text);
+    free(code);
+    texts_free(&texts);
+}
+
 TEST(full_tiles_among_many_bounds_take_few_steps)
 {
     struct texts texts = {0};
