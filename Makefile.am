@@ -8,6 +8,7 @@ libpolyloom_sources =
 bin_PROGRAMS =
 check_PROGRAMS =
 noinst_DATA =
+noinst_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
@@ -35,6 +36,7 @@ include runtime/local.am
 include tools/local.am
 include bench/local.am
 include dropin/local.am
+include cloog/local.am
 include test/fuzz/local.am
 include test/release/local.am
 if UNIT_TESTS

@@ -73,7 +73,7 @@ AC_ARG_ENABLE([unit-tests],
            [*,no], [AC_MSG_ERROR([the unit tests need Check, isl and the static library])])])
 AM_CONDITIONAL([UNIT_TESTS], [test $unit_tests = yes])
 
-AC_CONFIG_FILES([Makefile polyloom.pc])
+AC_CONFIG_FILES([Makefile polyloom.pc cloog/polyloom-cloog.pc])
 AC_OUTPUT
 AS_IF([test $unit_tests = no],
       [AC_MSG_NOTICE([make check will skip the unit tests (Check: $have_check, isl: $have_isl, static library: $enable_static)])])

@@ -14,6 +14,8 @@ ALLOWED: dict[str, list[str]] = {
     "lib/emit/spirv": LAYERS[:-1],
     "include/polyloom": [],
     "tools": [],
+    "cloog": [],
+    "cloog/include/cloog": [],
     "runtime": [],
 }
 # spirv/unified1/ is the folder of the SPIR-V headers.
@@ -21,7 +23,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/(?!unified1/)')
 
 
 def faults(root: Path) -> Iterator[str]:
-    for path in sorted(p for top in ("lib", "include", "tools", "runtime") for p in (root / top).rglob("*.[ch]")):
+    for path in sorted(p for top in ("lib", "include", "tools", "runtime", "cloog") for p in (root / top).rglob("*.[ch]")):
         name = path.relative_to(root)
         folder = name.parent.as_posix()
         if folder not in ALLOWED:

@@ -8,7 +8,7 @@ scripts/packages.sh build runtime test lint
 files() {
     git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*'
 }
-flags=(-std=gnu11 -Ilib -Iinclude -Itest -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
+flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
 warnings=(-Wall -Wextra -Wconversion -Werror)
 cores=$(nproc)
 

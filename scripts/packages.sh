@@ -6,7 +6,7 @@ wanted=
 for group; do
     case $group in
     build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev spirv-headers" ;;
-    test) wanted="$wanted g++ python3 check libisl-dev abigail-tools" ;;
+    test) wanted="$wanted g++ gfortran python3 check libisl-dev abigail-tools" ;;
     runtime) wanted="$wanted libvulkan-dev ocl-icd-opencl-dev" ;;
     spirv) wanted="$wanted spirv-tools glslang-tools vulkan-validationlayers llvm-spirv-14 oclgrind" ;;
     clang) wanted="$wanted clang libclang-rt-dev" ;;

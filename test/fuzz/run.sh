@@ -12,7 +12,8 @@ source=$(cd "$(dirname "$0")/../.." && pwd)
 cd fuzz
 make -s "test/fuzz/$target"
 mkdir -p "$target-corpus" "$target-findings" seeds
-cp "$source"/examples/*.in "$source"/examples/*.st "$source"/test/inputs/*/* seeds/
+cp "$source"/examples/*.in "$source"/examples/*.st "$source"/test/inputs/*/* \
+    "$source"/test/cloog/inputs/* seeds/
 # Each quoted part of a tree is a set, a map or a function.
 sed -n 's/^[^#"]*"\(.*\)"$/\1/p' seeds/*.st | sort -u | split -l 1 - seeds/part-
 
