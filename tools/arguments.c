@@ -28,6 +28,9 @@ static const char help[] =
     "      --target=TARGET        read kernel files, and print the functions that they define,\n"
     "                             for c, openmp, openmp-target, openacc, vulkan or opencl\n"
     "      --data-plan            print instead what each needs on a device, as a line of JSON\n"
+    "      --transform=STEPS      change named loops, as in 'interchange j k; tile i j by 32'\n"
+    "      --schedule=FILE        take the schedule tree in FILE, if it computes the same\n"
+    "      --reassociate          let floating-point reductions run in another order\n"
     "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
     "      --unroll=N             unroll the innermost loops N times\n"
     "      --explain              say above each loop that it is parallel, or why it is not\n"
@@ -83,6 +86,9 @@ enum flag {
     FLAG_FULL_TILES,
     FLAG_TARGET,
     FLAG_DATA_PLAN,
+    FLAG_TRANSFORM,
+    FLAG_SCHEDULE,
+    FLAG_REASSOCIATE,
     FLAG_TILE,
     FLAG_UNROLL,
     FLAG_EXPLAIN,
@@ -109,6 +115,9 @@ static const struct option plain_flags[] = {
     {"isolate-full-tiles", no_argument, NULL, FLAG_FULL_TILES},
     {"target", required_argument, NULL, FLAG_TARGET},
     {"data-plan", no_argument, NULL, FLAG_DATA_PLAN},
+    {"transform", required_argument, NULL, FLAG_TRANSFORM},
+    {"schedule", required_argument, NULL, FLAG_SCHEDULE},
+    {"reassociate", no_argument, NULL, FLAG_REASSOCIATE},
     {"tile", required_argument, NULL, FLAG_TILE},
     {"unroll", required_argument, NULL, FLAG_UNROLL},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
@@ -223,6 +232,14 @@ static bool read_target(const char *name, struct arguments *arguments)
                   name);
 }
 
+static bool take_once(const char *flag, const char *value, const char **slot)
+{
+    if (*slot)
+        return refuse("%s is given twice", flag);
+    *slot = value;
+    return true;
+}
+
 static bool read_flag(int flag, char *value, struct arguments *arguments)
 {
     switch (flag) {
@@ -256,6 +273,13 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     case FLAG_DATA_PLAN:
         arguments->kernel.data_plan = true;
         return choose_format(FORMAT_KERNEL, arguments);
+    case FLAG_TRANSFORM:
+        return take_once("--transform", value, &arguments->kernel.script);
+    case FLAG_SCHEDULE:
+        return take_once("--schedule", value, &arguments->kernel.schedule);
+    case FLAG_REASSOCIATE:
+        arguments->kernel.reassociate = true;
+        return true;
     case FLAG_TILE:
         return read_tile_sizes(value, arguments->kernel.tile_sizes);
     case FLAG_UNROLL:
@@ -327,6 +351,12 @@ static bool is_consistent(const struct arguments *arguments)
     if ((kernel->tile_sizes[0] || kernel->unroll || kernel->explain) &&
         arguments->format != FORMAT_KERNEL)
         return refuse("--tile, --unroll and --explain need --target and a kernel file");
+    if ((kernel->script || kernel->schedule || kernel->reassociate) &&
+        arguments->format != FORMAT_KERNEL)
+        return refuse("--transform, --schedule and --reassociate need --target");
+    if (kernel->schedule && arguments->output &&
+        would_overwrite(arguments->output, kernel->schedule))
+        return refuse("the output %s is also an input", arguments->output);
     if (arguments->parameter_width && arguments->format == FORMAT_KERNEL)
         return refuse("--parameter-width does not suit a kernel, whose prototype gives the types");
     size_t standard_inputs = 0;

@@ -27,6 +27,8 @@ struct kernel_flags {
     enum loom_target target;
     int64_t tile_sizes[MAX_TILE_SIZES]; /* the last one given fills the rest; all 0 if none is */
     int64_t unroll;                     /* 0 if not given */
+    const char *script, *schedule;      /* the steps, and the file of a tree; each may be NULL */
+    bool reassociate;
     bool explain;
     bool data_plan; /* in place of the code */
 };

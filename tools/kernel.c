@@ -1,5 +1,9 @@
 #include "kernel.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "spirv.h"
 
 /* Takes node. Gives it as it is unless it is a permutable band. */
@@ -61,10 +65,37 @@ static loom_schedule *unroll(loom_schedule *node, int depth, void *user)
     return loom_schedule_set_child(node, 0, strip);
 }
 
+static loom_schedule *read_tree(struct input *input, const char *path)
+{
+    size_t length = 0;
+    char *text = read_text(path, &length);
+    loom_schedule *tree = NULL;
+    loom_union_map *map = NULL;
+    loom_union_map *options = NULL;
+    loom_set *context = NULL;
+    if (!text)
+        report(input, ERROR, "cannot read %s: %s", path, strerror(errno));
+    else if (loom_read_input(input->ctx, text, length, path, &tree, &map, &context, &options) ==
+                 loom_stat_ok &&
+             !tree)
+        report(input, ERROR, "%s holds a schedule map, but --schedule needs a tree", path);
+    loom_union_map_free(map);
+    loom_union_map_free(options);
+    loom_set_free(context);
+    free(text);
+    return tree;
+}
+
 static loom_kernel *transform(loom_kernel *kernel, struct input *input)
 {
     const struct arguments *arguments = input->arguments;
     struct kernel_flags flags = arguments->kernel;
+    if (flags.reassociate)
+        kernel = loom_kernel_set_reassociate(kernel, 1);
+    if (kernel && flags.schedule)
+        kernel = loom_kernel_set_schedule(kernel, read_tree(input, flags.schedule));
+    if (flags.script)
+        kernel = loom_kernel_transform(kernel, flags.script, strlen(flags.script), "--transform");
     loom_schedule *tree = loom_kernel_get_schedule(kernel);
     if (arguments->validate && loom_schedule_validate(tree) != loom_stat_ok)
         tree = loom_schedule_free(tree);

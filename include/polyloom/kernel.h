@@ -38,11 +38,39 @@ LOOM_API LOOM_GIVE loom_union_map *loom_kernel_get_writes(LOOM_KEEP loom_kernel 
 
 LOOM_API LOOM_GIVE loom_schedule *loom_kernel_get_schedule(LOOM_KEEP loom_kernel *kernel);
 /*
- * Fails with loom_error_invalid unless schedule has the same instances, and keeps the order of
- * every conflicting pair that the present schedule orders. The message gives such a pair.
+ * Fails with loom_error_invalid unless schedule runs the same instances, and computes the same.
+ * The message gives a conflicting pair that it would reverse.
  */
 LOOM_API LOOM_GIVE loom_kernel *loom_kernel_set_schedule(LOOM_TAKE loom_kernel *kernel,
                                                          LOOM_TAKE loom_schedule *schedule);
+
+/* Applies a script of steps on named loops, each checked in the same way. file may be NULL. */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_transform(LOOM_TAKE loom_kernel *kernel,
+                                                      const char *script, size_t length,
+                                                      const char *file);
+/* Whether floating-point reductions may be reordered, which changes their rounding. At first not.
+ */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_set_reassociate(LOOM_TAKE loom_kernel *kernel,
+                                                            int allowed);
+
+enum loom_dependence {
+    loom_dependence_flow = 1,   /* the first writes an element that the second reads */
+    loom_dependence_anti = 2,   /* the first reads an element that the second writes */
+    loom_dependence_output = 4, /* both write one element */
+    loom_dependence_value = 8   /* flow, with no other write to the element in between */
+};
+
+/* From instances to later ones that depend on them. kinds is a sum of loom_dependence values. */
+LOOM_API LOOM_GIVE loom_union_map *loom_kernel_get_dependences(LOOM_KEEP loom_kernel *kernel,
+                                                               unsigned kinds);
+/* From the instances of reductions that may be reordered to the elements that they update. */
+LOOM_API LOOM_GIVE loom_union_map *loom_kernel_get_reductions(LOOM_KEEP loom_kernel *kernel);
+/*
+ * How many outer band members may give each of their iterations its own copy of the variable,
+ * since all that an iteration reads there it has written itself. 0 if the variable is not private.
+ */
+LOOM_API loom_size loom_kernel_get_private_depth(LOOM_KEEP loom_kernel *kernel,
+                                                 const char *variable);
 
 /*
  * A C file that defines the function, for free(). flags is 0 or a sum of loom_source_flag values.

@@ -107,6 +107,12 @@ LOOM_API LOOM_GIVE loom_union_map *loom_schedule_get_map(LOOM_KEEP loom_schedule
 LOOM_API LOOM_GIVE loom_union_map *loom_schedule_get_contraction(LOOM_KEEP loom_schedule *schedule);
 LOOM_API LOOM_GIVE loom_id *loom_schedule_get_mark(LOOM_KEEP loom_schedule *schedule);
 
+/*
+ * A whole tree as a map from each instance to its time: the band members on its way, and its
+ * position in each sequence and set, padded with zeros to one length. The root is a domain node.
+ */
+LOOM_API LOOM_GIVE loom_union_map *loom_schedule_to_map(LOOM_KEEP loom_schedule *schedule);
+
 /* Editing below the top node */
 
 LOOM_API LOOM_GIVE loom_schedule *loom_schedule_set_child(LOOM_TAKE loom_schedule *schedule,

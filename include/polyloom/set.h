@@ -148,6 +148,34 @@ LOOM_API loom_bool loom_union_map_is_subset(LOOM_KEEP loom_union_map *a,
 LOOM_API loom_bool loom_union_map_is_equal(LOOM_KEEP loom_union_map *a,
                                            LOOM_KEEP loom_union_map *b);
 
+/* Order, projection and simplification */
+
+/* The first or last point of each tuple, or output of each input. It is an error if there is none.
+ */
+LOOM_API LOOM_GIVE loom_set *loom_set_lexmin(LOOM_TAKE loom_set *set);
+LOOM_API LOOM_GIVE loom_set *loom_set_lexmax(LOOM_TAKE loom_set *set);
+LOOM_API LOOM_GIVE loom_union_map *loom_union_map_lexmin(LOOM_TAKE loom_union_map *map);
+LOOM_API LOOM_GIVE loom_union_map *loom_union_map_lexmax(LOOM_TAKE loom_union_map *map);
+/* From each point of a to the points of b, with the same tuple, that follow it; or equal it. */
+LOOM_API LOOM_GIVE loom_union_map *loom_set_lex_lt(LOOM_TAKE loom_set *a, LOOM_TAKE loom_set *b);
+LOOM_API LOOM_GIVE loom_union_map *loom_set_lex_le(LOOM_TAKE loom_set *a, LOOM_TAKE loom_set *b);
+/* From inputs of a to inputs of b, where their outputs are in that order. */
+LOOM_API LOOM_GIVE loom_union_map *loom_union_map_lex_lt(LOOM_TAKE loom_union_map *a,
+                                                         LOOM_TAKE loom_union_map *b);
+LOOM_API LOOM_GIVE loom_union_map *loom_union_map_lex_le(LOOM_TAKE loom_union_map *a,
+                                                         LOOM_TAKE loom_union_map *b);
+/* The outputs minus the inputs, of the pairs that have one tuple on both sides. */
+LOOM_API LOOM_GIVE loom_set *loom_union_map_deltas(LOOM_TAKE loom_union_map *map);
+/* Without n coordinates of each tuple, from first on. Tuples keep their names, but become flat. */
+LOOM_API LOOM_GIVE loom_set *loom_set_project_out(LOOM_TAKE loom_set *set, int first, int n);
+/* The points that set has for some value of the parameter. */
+LOOM_API LOOM_GIVE loom_set *loom_set_project_out_param(LOOM_TAKE loom_set *set,
+                                                        LOOM_TAKE loom_id *param);
+/* A description that is usually shorter, and has the same points within context. */
+LOOM_API LOOM_GIVE loom_set *loom_set_gist(LOOM_TAKE loom_set *set, LOOM_TAKE loom_set *context);
+LOOM_API LOOM_GIVE loom_union_map *loom_union_map_gist(LOOM_TAKE loom_union_map *map,
+                                                       LOOM_TAKE loom_union_map *context);
+
 /* Functions */
 
 /* members holds out->n functions of one coordinate each. The call takes them, not the array. */

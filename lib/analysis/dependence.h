@@ -5,9 +5,9 @@
 #include "analysis/dataflow.h"
 
 enum {
-    DEPENDENCE_FLOW = 1,  /* the source writes what the sink reads */
-    DEPENDENCE_ANTI = 2,  /* the source reads what the sink writes */
-    DEPENDENCE_OUTPUT = 4 /* both write */
+    DEPENDENCE_FLOW = loom_dependence_flow,    /* the source writes what the sink reads */
+    DEPENDENCE_ANTI = loom_dependence_anti,    /* the source reads what the sink writes */
+    DEPENDENCE_OUTPUT = loom_dependence_output /* both write */
 };
 
 struct dependence {

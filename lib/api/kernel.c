@@ -1,10 +1,13 @@
 /* The public calls on kernels. */
+#include "analysis/doubts.h"
 #include "analysis/legality.h"
 #include "api/handles.h"
 #include "emit/c_file.h"
 #include "front/read.h"
+#include "front/script.h"
 #include "kernel/operands.h"
 #include "kernel/schedule.h"
+#include "optimize/script.h"
 
 loom_kernel *loom_kernel_copy(loom_kernel *kernel)
 {
@@ -33,8 +36,14 @@ struct read_args {
 static void *from_text(loom_ctx *ctx, const void *data)
 {
     const struct read_args *args = data;
-    return loom_kernel_copy(
-        read_kernel(ctx, source_open(ctx, args->text, args->length, args->file)));
+    script steps = {0};
+    loom_kernel *kernel =
+        read_kernel(ctx, source_open(ctx, args->text, args->length, args->file), &steps);
+    if (wants_warnings(ctx)) {
+        warn_of_bounds(ctx, kernel);
+        warn_of_races(ctx, kernel);
+    }
+    return loom_kernel_copy(script_apply(ctx, kernel, steps));
 }
 
 loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length, const char *file)
@@ -96,6 +105,50 @@ loom_kernel *loom_kernel_set_schedule(loom_kernel *kernel, loom_schedule *schedu
                                        &(const struct schedule_args){kernel, schedule});
     loom_kernel_free(kernel);
     loom_schedule_free(schedule);
+    return changed;
+}
+
+struct transform_args {
+    const loom_kernel *kernel;
+    struct read_args script;
+};
+
+static void *transform(loom_ctx *ctx, const void *data)
+{
+    const struct transform_args *args = data;
+    const struct source source =
+        source_open(ctx, args->script.text, args->script.length, args->script.file);
+    script steps = {0};
+    read_script(
+        ctx, &source,
+        (struct scalar){.text = source.begin, .length = (size_t)(source.end - source.begin)},
+        &steps);
+    return loom_kernel_copy(script_apply(ctx, args->kernel, steps));
+}
+
+loom_kernel *loom_kernel_transform(loom_kernel *kernel, const char *script, size_t length,
+                                   const char *file)
+{
+    loom_kernel *changed =
+        handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), transform,
+                    &(const struct transform_args){kernel, {script, file, length}});
+    loom_kernel_free(kernel);
+    return changed;
+}
+
+static void *keep_model(loom_ctx *ctx, const void *model)
+{
+    return loom_kernel_copy(store_copy(ctx, model, sizeof(loom_kernel)));
+}
+
+loom_kernel *loom_kernel_set_reassociate(loom_kernel *kernel, int allowed)
+{
+    if (!kernel)
+        return NULL;
+    loom_kernel model = *kernel;
+    model.reassociates = allowed;
+    loom_kernel *changed = handle_call(kernel->ctx, HOLD(kernel), keep_model, &model);
+    loom_kernel_free(kernel);
     return changed;
 }
 

@@ -1,6 +1,6 @@
 /* The public operations on sets, relations and functions. */
 #include "api/handles.h"
-#include "schedule/algebra.h"
+#include "schedule/lexicographic.h"
 #include "schedule/mapping.h"
 #include "text/write_set.h"
 
@@ -356,4 +356,94 @@ loom_bool loom_pw_aff_is_equal(loom_pw_aff *a, loom_pw_aff *b)
 {
     return ask(handle_shared_ctx(loom_pw_aff_get_ctx(a), loom_pw_aff_get_ctx(b)), HOLD(a),
                is_same_function, a, b);
+}
+
+loom_set *loom_set_lexmin(loom_set *set)
+{
+    return unary(GIVES_SET, relation_lexmin, held_set(set));
+}
+
+loom_set *loom_set_lexmax(loom_set *set)
+{
+    return unary(GIVES_SET, relation_lexmax, held_set(set));
+}
+
+loom_union_map *loom_set_lex_lt(loom_set *a, loom_set *b)
+{
+    return binary(GIVES_MAP, relation_lex_lt, held_set(a), held_set(b));
+}
+
+loom_union_map *loom_set_lex_le(loom_set *a, loom_set *b)
+{
+    return binary(GIVES_MAP, relation_lex_le, held_set(a), held_set(b));
+}
+
+loom_set *loom_set_gist(loom_set *set, loom_set *context)
+{
+    return binary(GIVES_SET, relation_gist, held_set(set), held_set(context));
+}
+
+loom_union_map *loom_union_map_lexmin(loom_union_map *map)
+{
+    return unary(GIVES_MAP, relation_lexmin, held_map(map));
+}
+
+loom_union_map *loom_union_map_lexmax(loom_union_map *map)
+{
+    return unary(GIVES_MAP, relation_lexmax, held_map(map));
+}
+
+loom_union_map *loom_union_map_lex_lt(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_lex_lt, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_lex_le(loom_union_map *a, loom_union_map *b)
+{
+    return binary(GIVES_MAP, relation_lex_le, held_map(a), held_map(b));
+}
+
+loom_union_map *loom_union_map_gist(loom_union_map *map, loom_union_map *context)
+{
+    return binary(GIVES_MAP, relation_gist, held_map(map), held_map(context));
+}
+
+loom_set *loom_union_map_deltas(loom_union_map *map)
+{
+    return unary(GIVES_SET, relation_deltas, held_map(map));
+}
+
+struct projection {
+    const loom_set *set;
+    int first, n;
+    loom_id *param; /* in place of coordinates */
+};
+
+static void *project(loom_ctx *ctx, const void *data)
+{
+    const struct projection *args = data;
+    const struct relation *set = relation_of_set(ctx, args->set);
+    if (args->param)
+        return wrap_set(ctx, relation_project_out_param(ctx, set, param_var(ctx, args->param)));
+    if (args->first < 0 || args->n < 0)
+        ctx_fail(ctx, loom_error_invalid, "a position or a count is negative");
+    return wrap_set(ctx, relation_project_out(ctx, set, (size_t)args->first, (size_t)args->n));
+}
+
+loom_set *loom_set_project_out(loom_set *set, int first, int n)
+{
+    loom_set *result = handle_call(loom_set_get_ctx(set), HOLD_VALUE(set), project,
+                                   &(const struct projection){set, first, n, NULL});
+    loom_set_free(set);
+    return result;
+}
+
+loom_set *loom_set_project_out_param(loom_set *set, loom_id *param)
+{
+    loom_set *result = handle_call(handle_shared_ctx(loom_set_get_ctx(set), loom_id_get_ctx(param)),
+                                   HOLD_VALUE(set), project,
+                                   &(const struct projection){.set = set, .param = param});
+    loom_set_free(set);
+    loom_id_free(param);
+    return result;
 }

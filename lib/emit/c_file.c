@@ -259,6 +259,8 @@ static void *write_file(loom_ctx *ctx, const void *request)
         file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
     else
         file.loops.threading = threads_choose(ctx, root, file.loops.has_threads);
+    if (!target_offloads(file.target) && !file.loops.threading.has_threshold)
+        warn_of_idle_marks(ctx, file.kernel->schedule, file.loops.has_threads);
     const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 

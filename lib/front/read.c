@@ -1,13 +1,14 @@
 #include "front/read.h"
 
 #include "front/parse.h"
+#include "front/script.h"
 #include "kernel/builder.h"
 #include "text/read_tree.h"
 
-enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, KEY_ARRAYS, N_KEYS };
+enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, KEY_ARRAYS, KEY_TRANSFORM, N_KEYS };
 
 static const char key_names[N_KEYS][sizeof "statements"] = {"function", "statements", "schedule",
-                                                            "arrays"};
+                                                            "arrays", "transform"};
 
 struct entry {
     struct scalar head, body;
@@ -17,7 +18,7 @@ typedef LIST(struct entry) entry_list;
 
 /* The file with its strings still unread, since the keys may come in any order. */
 struct document {
-    struct scalar function;
+    struct scalar function, transform;
     entry_list entries, arrays;
     const struct outline *schedule;
 };
@@ -45,15 +46,17 @@ static struct document read_document(loom_ctx *ctx, struct source *source)
         while (key < N_KEYS && strcmp(name, key_names[key]) != 0)
             key++;
         if (key == N_KEYS)
-            place_fail(
-                ctx, word.place,
-                "unknown key '%.40s'; a kernel file has function, arrays, statements and schedule",
-                name);
+            place_fail(ctx, word.place,
+                       "unknown key '%.40s'; a kernel file has function, arrays, statements, "
+                       "schedule and transform",
+                       name);
         if (seen[key])
             place_fail(ctx, word.place, "the key '%s' appears twice", name);
         seen[key] = true;
         if (key == KEY_FUNCTION)
             document.function = stream_read_string(stream, name);
+        else if (key == KEY_TRANSFORM)
+            document.transform = stream_read_string(stream, name);
         else if (key == KEY_STATEMENTS)
             read_entries(ctx, stream, "statements, each on its own line, as in S[i]: A[i] = 0;",
                          &document.entries);
@@ -83,9 +86,11 @@ static bool brings_in(const struct tree *node, const struct tuple *statement)
     return false;
 }
 
-loom_kernel *read_kernel(loom_ctx *ctx, struct source source)
+loom_kernel *read_kernel(loom_ctx *ctx, struct source source, script *steps)
 {
     const struct document document = read_document(ctx, &source);
+    if (document.transform.text)
+        read_script(ctx, &source, document.transform, steps);
     const struct lexer function = c_lexer_open(ctx, &source, document.function);
     struct signature signature = parse_signature(function, document.arrays.n);
     struct array_entry *arrays = SCRATCH(ctx, struct array_entry, document.arrays.n);

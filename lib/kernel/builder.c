@@ -31,10 +31,7 @@ struct builder builder_from(loom_ctx *ctx, const loom_kernel *kernel)
 
 const struct argument *builder_find(const struct builder *builder, const loom_id *name)
 {
-    for (size_t i = 0; i < builder->locals.n; i++)
-        if (builder->locals.at[i]->id == name)
-            return builder->locals.at[i];
-    return signature_find(&builder->kernel.signature, name);
+    return kernel_variable(&builder->kernel, name);
 }
 
 static bool is_taken(const struct builder *builder, const loom_id *name)

@@ -35,3 +35,11 @@ const struct set *where_same_element(loom_ctx *ctx, const struct set *set,
             LIST_PUSH(ctx, cons, con_eq(aff_sub(ctx, a[k], b[k])));
     return set_restrict(ctx, set, conj_make(ctx, cons.at, cons.n));
 }
+
+const struct argument *kernel_variable(const loom_kernel *kernel, const loom_id *id)
+{
+    for (size_t i = 0; i < kernel->n_locals; i++)
+        if (kernel->locals[i]->id == id)
+            return kernel->locals[i];
+    return signature_find(&kernel->signature, id);
+}

@@ -110,6 +110,7 @@ static inline bool operand_is_opaque(const struct operand *operand, size_t axis)
 
 /* NULL if there is none. */
 const struct statement *kernel_statement(const loom_kernel *kernel, const struct tuple *tuple);
+const struct argument *kernel_variable(const loom_kernel *kernel, const loom_id *id);
 const struct argument *signature_find(const struct signature *signature, const loom_id *id);
 
 /* The part of set on which a[k] = b[k] for each k below n. */

@@ -133,8 +133,8 @@ void operands_derive(loom_ctx *ctx, struct statement *statement, struct params p
     statement->operands = STORE_LIST(ctx, derivation.operands);
 }
 
-static void add_accesses(loom_ctx *ctx, part_list *parts, const struct tuple *statement,
-                         const struct operand *operand)
+void operand_add_accesses(loom_ctx *ctx, part_list *parts, const struct tuple *statement,
+                          const struct operand *operand)
 {
     const struct tuple *element = operand->mapping->out;
     for (size_t i = 0; i < operand->n_pieces; i++) {
@@ -156,7 +156,7 @@ const struct relation *kernel_accesses(loom_ctx *ctx, const loom_kernel *kernel,
         for (size_t i = 0; i < statement->n_operands; i++) {
             const struct operand *operand = &statement->operands[i];
             if (use == USE_WRITE ? operand->is_written : operand->is_read)
-                add_accesses(ctx, &parts, statement->tuple, operand);
+                operand_add_accesses(ctx, &parts, statement->tuple, operand);
         }
     }
     return relation_intersect_domain(

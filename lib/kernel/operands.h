@@ -9,6 +9,9 @@ void operands_derive(loom_ctx *ctx, struct statement *statement, struct params p
 
 enum use { USE_READ, USE_WRITE };
 
+/* Appends the pairs of a point of statement and an element. */
+void operand_add_accesses(loom_ctx *ctx, part_list *parts, const struct tuple *statement,
+                          const struct operand *operand);
 /* From instances to elements. A read under a condition on data counts wherever it may happen. */
 const struct relation *kernel_accesses(loom_ctx *ctx, const loom_kernel *kernel, enum use use);
 

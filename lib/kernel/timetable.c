@@ -171,18 +171,36 @@ struct run run_move(loom_ctx *ctx, struct run run, size_t *first)
     return run;
 }
 
-const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct params params)
+bool tree_adds_instances(const struct tree *node)
+{
+    bool found = node->kind == TREE_EXTENSION || node->kind == TREE_EXPANSION;
+    for (size_t i = 0; !found && i < node->n_children; i++)
+        found = tree_adds_instances(node->children[i]);
+    return found;
+}
+
+const struct relation *timetable_times(loom_ctx *ctx, timetable runs, struct params params,
+                                       size_t length)
 {
     struct relation_part *parts = SCRATCH(ctx, struct relation_part, runs.n);
+    struct aff *values = SCRATCH(ctx, struct aff, length);
     for (size_t i = 0; i < runs.n; i++) {
         const struct tuple *statement = runs.at[i].instance.statement;
-        size_t first = statement->n;
-        const struct run run = run_move(ctx, runs.at[i], &first);
-        const struct set *set =
-            where_equal(ctx, run.set, run.instance.coordinates,
-                        aff_variables(ctx, LEVEL_LOCAL, statement->n), statement->n);
-        parts[i] = (struct relation_part){
-            NULL, statement, set_project(ctx, set, LEVEL_LOCAL + (uint32_t)statement->n)};
+        const size_t n = statement->n + length;
+        const struct aff *locals = aff_variables(ctx, LEVEL_LOCAL, n);
+        const struct run run = run_move(ctx, runs.at[i], &(size_t){n});
+        for (size_t k = 0; k < length; k++)
+            values[k] = k < run.n_moments ? run.moments[k].value : aff_constant(ctx, 0);
+        const struct set *set = where_equal(
+            ctx, where_equal(ctx, run.set, run.instance.coordinates, locals, statement->n), values,
+            locals + statement->n, length);
+        parts[i] = (struct relation_part){statement, tuple_flat(ctx, NULL, length),
+                                          set_project(ctx, set, LEVEL_LOCAL + (uint32_t)n)};
     }
-    return relation_make(ctx, parts, runs.n, params);
+    return relation_make_declaring(ctx, parts, runs.n, params);
+}
+
+const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct params params)
+{
+    return relation_domain(ctx, timetable_times(ctx, runs, params, 0));
 }

@@ -30,8 +30,13 @@ struct run {
 /* In scratch memory. */
 typedef LIST(struct run) timetable;
 
+/* By an extension or an expansion. If not, the locals of each run are just its coordinates. */
+bool tree_adds_instances(const struct tree *node);
 /* The tree must have passed tree_check_shape. */
 timetable timetable_make(loom_ctx *ctx, const struct tree *root);
+/* From the instances to their first moments, with zeros for those that they lack. */
+const struct relation *timetable_times(loom_ctx *ctx, timetable runs, struct params params,
+                                       size_t length);
 const struct relation *timetable_instances(loom_ctx *ctx, timetable runs, struct params params);
 
 struct run run_substitute(loom_ctx *ctx, struct run run, struct subst subst);

@@ -146,3 +146,14 @@ bool local_is_on_heap(loom_ctx *ctx, const struct argument *local)
     const int64_t count = array_constant_count(ctx, local);
     return count <= 0 || count > MAX_STACK_BYTES / (int64_t)type_bytes(local->type);
 }
+
+void warn_of_idle_marks(loom_ctx *ctx, const struct tree *node, bool has_threads)
+{
+    if (node->place.line && node->mark && node->mark->name &&
+        strcmp(node->mark->name, "parallel") == 0)
+        place_warn(ctx, node->place, "parallel does nothing here: %s",
+                   has_threads ? "the iterations of the loop cannot be shared out"
+                               : "the target c has no threads");
+    for (size_t i = 0; i < node->n_children; i++)
+        warn_of_idle_marks(ctx, node->children[i], has_threads);
+}

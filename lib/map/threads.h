@@ -27,6 +27,8 @@ struct threading {
     variable_list on_heap;
 };
 
+/* For code that starts no threads: warns of each mark "parallel" that a user has written. */
+void warn_of_idle_marks(loom_ctx *ctx, const struct tree *node, bool has_threads);
 /* Gives each loop its directive. Without threads, only the hints make vector loops. */
 struct threading threads_choose(loom_ctx *ctx, const loom_ast_node *root, bool has_threads);
 /* Whether it is too large for a stack, or may be. */

@@ -73,14 +73,6 @@ static const struct tree *tree_with(loom_ctx *ctx, const struct tree *node,
     return tree_make(ctx, copy);
 }
 
-static bool adds_instances(const struct tree *node)
-{
-    bool found = node->kind == TREE_EXTENSION || node->kind == TREE_EXPANSION;
-    for (size_t i = 0; !found && i < node->n_children; i++)
-        found = adds_instances(node->children[i]);
-    return found;
-}
-
 /* One past the last subscript that is written, where a single expression gives it. */
 static const struct typed *first_size(loom_ctx *ctx, const loom_kernel *kernel,
                                       const struct argument *array)
@@ -128,7 +120,8 @@ const loom_kernel *kernel_localize_array(loom_ctx *ctx, const loom_kernel *kerne
     const usage_list usages = usages_of(ctx, kernel, timetable_make(ctx, kernel->schedule));
     const struct usage *usage = usage_find(usages, array);
     if (!usage || array->origin == ORIGIN_LOCAL || array->has_row_pointers ||
-        adds_instances(kernel->schedule) || dataflow_of(ctx, usage, FLOW_BY_DEPTH).live_in.n > 0)
+        tree_adds_instances(kernel->schedule) ||
+        dataflow_of(ctx, usage, FLOW_BY_DEPTH).live_in.n > 0)
         return NULL;
     const access_list finals = final_writes_of(ctx, usage);
     for (size_t i = 0; i < finals.n; i++)

@@ -1,5 +1,6 @@
 #include "schedule/algebra.h"
 
+#include "set/coalesce.h"
 #include "set/project.h"
 
 const struct set *locals_swap(loom_ctx *ctx, const struct set *set, size_t a, size_t b)
@@ -236,6 +237,91 @@ static void simplify_part(loom_ctx *ctx, struct relation_part *part)
 const struct relation *relation_simplify(loom_ctx *ctx, const struct relation *a)
 {
     return change_parts(ctx, a, simplify_part);
+}
+
+static void take_deltas(loom_ctx *ctx, struct relation_part *part)
+{
+    const size_t n = part->out->n;
+    const struct aff *x = aff_variables(ctx, LEVEL_LOCAL, 2 * n);
+    struct aff *values = SCRATCH(ctx, struct aff, 2 * n);
+    for (size_t k = 0; k < n; k++) {
+        values[k] = x[n + k];
+        values[n + k] = aff_add(ctx, x[n + k], x[k]);
+    }
+    const struct set *set =
+        part->in == part->out
+            ? set_substitute(ctx, part->set, subst_levels(LEVEL_LOCAL, 2 * n, values))
+            : NULL;
+    *part = (struct relation_part){NULL, part->out,
+                                   set ? set_simplify(ctx, keep_locals(ctx, set, n)) : NULL};
+}
+
+const struct relation *relation_deltas(loom_ctx *ctx, const struct relation *a)
+{
+    return change_parts(ctx, a, take_deltas);
+}
+
+const struct relation *relation_gist(loom_ctx *ctx, const struct relation *a,
+                                     const struct relation *b)
+{
+    const struct tuple_index index = relation_index(ctx, b);
+    part_list parts = {0};
+    for (size_t i = 0; i < a->n; i++) {
+        struct relation_part part = a->parts[i];
+        const struct set *context = counterpart(ctx, b, index, part.in, part.out);
+        if (context && set_is_subset(ctx, context, part.set))
+            part.set = set_universe(ctx);
+        else if (context)
+            part.set = set_gist(ctx, part.set,
+                                set_hull(ctx, set_simplify(ctx, context), conj_universe(ctx)));
+        LIST_PUSH(ctx, parts, part);
+    }
+    return finish(ctx, parts, a, b);
+}
+
+const struct relation *relation_project_out(loom_ctx *ctx, const struct relation *a, size_t first,
+                                            size_t n)
+{
+    part_list parts = {0};
+    for (size_t i = 0; i < a->n; i++) {
+        struct relation_part part = a->parts[i];
+        const size_t size = tuple_size(part.out);
+        if (first + n > size)
+            ctx_fail(ctx, loom_error_invalid, "%s[...] has only %zu coordinates",
+                     tuple_name(part.out), size);
+        struct aff *values = SCRATCH(ctx, struct aff, size);
+        for (size_t k = 0; k < size; k++)
+            values[k] = aff_var(ctx, var_local(ctx, k < first       ? k
+                                                    : k < first + n ? size - n + k - first
+                                                                    : k - n));
+        if (n > 0)
+            part = (struct relation_part){
+                NULL, tuple_flat(ctx, part.out->id, size - n),
+                keep_locals(ctx,
+                            set_substitute(ctx, part.set, subst_levels(LEVEL_LOCAL, size, values)),
+                            size - n)};
+        LIST_PUSH(ctx, parts, part);
+    }
+    return finish(ctx, parts, a, a);
+}
+
+const struct relation *relation_project_out_param(loom_ctx *ctx, const struct relation *a,
+                                                  const struct var *param)
+{
+    struct relation_part *parts = SCRATCH(ctx, struct relation_part, a->n);
+    for (size_t i = 0; i < a->n; i++) {
+        parts[i] = a->parts[i];
+        const size_t n = tuple_size(parts[i].in) + tuple_size(parts[i].out);
+        const struct aff hidden = aff_var(ctx, var_local(ctx, n));
+        parts[i].set =
+            keep_locals(ctx, set_substitute(ctx, parts[i].set, subst_var(param, &hidden)), n);
+    }
+    const struct var **kept = STORE(ctx, const struct var *, a->n_params);
+    size_t n_kept = 0;
+    for (size_t k = 0; k < a->n_params; k++)
+        if (a->params[k] != param)
+            kept[n_kept++] = a->params[k];
+    return relation_make(ctx, parts, a->n, (struct params){n_kept, kept});
 }
 
 bool relation_is_empty(loom_ctx *ctx, const struct relation *a)

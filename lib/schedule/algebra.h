@@ -28,6 +28,16 @@ relation_unary relation_unwrap;
 /* The parameter values for which there is a point. */
 relation_unary relation_project_to_params;
 relation_unary relation_simplify;
+/* The output minus the input, for the parts that have one tuple on both sides. */
+relation_unary relation_deltas;
+/* A simpler description that has the same points wherever b holds. */
+relation_binary relation_gist;
+/* Of a set: without n coordinates of each tuple, from first on. The tuples become flat. */
+const struct relation *relation_project_out(loom_ctx *ctx, const struct relation *a, size_t first,
+                                            size_t n);
+/* The points that a has for some value of the parameter. */
+const struct relation *relation_project_out_param(loom_ctx *ctx, const struct relation *a,
+                                                  const struct var *param);
 
 bool relation_is_empty(loom_ctx *ctx, const struct relation *a);
 bool relation_is_subset(loom_ctx *ctx, const struct relation *a, const struct relation *b);

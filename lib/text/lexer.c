@@ -31,8 +31,11 @@ static const char *position_in_source(const struct lexer *lexer, const char *at)
 
 struct place lexer_place(const struct lexer *lexer)
 {
-    if (lexer->scalar.line)
-        return lexer->scalar;
+    return lexer->scalar.line ? lexer->scalar : lexer_token_place(lexer);
+}
+
+struct place lexer_token_place(const struct lexer *lexer)
+{
     return source_place(lexer->source, position_in_source(lexer, lexer->at));
 }
 

@@ -86,6 +86,7 @@ static inline bool lexer_accept(struct lexer *lexer, int token)
 
 /* The place of the current token; in a scalar, that of the scalar. */
 struct place lexer_place(const struct lexer *lexer);
+struct place lexer_token_place(const struct lexer *lexer);
 
 /* at points into the lexer's text. */
 _Noreturn void lexer_fail(const struct lexer *lexer, const char *at, const char *format, ...)
