@@ -86,10 +86,37 @@ struct schedule_args {
     const loom_schedule *schedule;
 };
 
+/* The earliest kernel that is known to differ from this one in its schedule alone. */
+static const loom_kernel *forebear_of(const loom_kernel *kernel)
+{
+    if (!kernel->forebear)
+        return kernel;
+    /* Other changes copy the field along with the rest, so it has to be checked. */
+    loom_kernel same;
+    memcpy(&same, kernel->forebear, sizeof same);
+    same.schedule = kernel->schedule;
+    same.instances = kernel->instances;
+    same.forebear = kernel->forebear;
+    same.hold = kernel->hold;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other padding only costs memory */
+    return memcmp(&same, kernel, sizeof same) == 0 ? kernel->forebear : kernel;
+}
+
+/* For a schedule that has been checked. */
+static void *adopt_schedule(loom_ctx *ctx, const void *data)
+{
+    const struct schedule_args *args = data;
+    loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
+    changed->forebear = args->kernel;
+    kernel_adopt(ctx, changed, tree_of(ctx, args->schedule));
+    return loom_kernel_copy(changed);
+}
+
 static void *set_schedule(loom_ctx *ctx, const void *data)
 {
     const struct schedule_args *args = data;
     loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
+    changed->forebear = forebear_of(args->kernel);
     const struct tree *root = tree_of(ctx, args->schedule);
     if (root != args->kernel->schedule) {
         kernel_adopt(ctx, changed, root);
@@ -103,6 +130,12 @@ loom_kernel *loom_kernel_set_schedule(loom_kernel *kernel, loom_schedule *schedu
     loom_ctx *ctx = handle_shared_ctx(loom_kernel_get_ctx(kernel), loom_schedule_get_ctx(schedule));
     loom_kernel *changed = handle_call(ctx, HOLD(kernel), set_schedule,
                                        &(const struct schedule_args){kernel, schedule});
+    /* A client that gives one kernel schedule after schedule must not keep the stores of all. */
+    if (changed && !ctx->current && !HOLD_VALUE(kernel) && changed->forebear != kernel) {
+        const struct schedule_args args = {changed->forebear, schedule};
+        loom_kernel_free(changed);
+        changed = handle_call(ctx, &args.kernel->hold, adopt_schedule, &args);
+    }
     loom_kernel_free(kernel);
     loom_schedule_free(schedule);
     return changed;

@@ -100,6 +100,8 @@ struct loom_kernel {
     const struct relation *instances;
     bool reassociates; /* floating-point reductions may be reordered */
     const char *notes; /* NULL, or whole lines that say what was done to it and why */
+    /* NULL, or the kernel from which new schedules led to this one; see api/kernel.c. */
+    const loom_kernel *forebear;
     struct hold hold;
 };
 

@@ -114,10 +114,20 @@ TEST(values_made_from_values_keep_no_history)
         build = loom_ast_build_set_options(build, loom_union_map_read_from_str(ctx, "{ }"));
         tree = loom_schedule_set_child(
             tree, 0, loom_schedule_band_set_coincident(loom_schedule_get_child(tree, 0), 0, k % 2));
+        kernel = loom_kernel_set_schedule(kernel, k % 3 ? loom_schedule_copy(tree)
+                                                        : tiled(loom_schedule_copy(tree), 4));
         texts_free(&texts);
     }
     ck_assert_msg(loom_ctx_last_error(ctx) == loom_error_none, "%s", loom_ctx_last_error_msg(ctx));
     assert_set_is(set, "[N] -> { S[i] : 0 <= i < N and N >= 1000 }");
+    loom_kernel *direct =
+        loom_kernel_set_schedule(kernel_variant(ctx, 0), loom_schedule_copy(tree));
+    char *source = loom_kernel_to_source(kernel, loom_target_c, 0);
+    char *expected = loom_kernel_to_source(direct, loom_target_c, 0);
+    ck_assert_str_eq(source, expected);
+    free(source);
+    free(expected);
+    loom_kernel_free(direct);
     free(code_for(build, tree));
     loom_ast_build_free(build);
     loom_kernel_free(kernel);
