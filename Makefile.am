@@ -34,6 +34,7 @@ include lib/api/local.am
 include lib/local.am
 include runtime/local.am
 include tools/local.am
+include cfront/local.am
 include bench/local.am
 include dropin/local.am
 include cloog/local.am

@@ -51,6 +51,28 @@ AM_CONDITIONAL([HAVE_VULKAN], [test $have_vulkan = yes])
 AM_CONDITIONAL([HAVE_OPENCL], [test $have_opencl = yes])
 AC_CONFIG_FILES([runtime/polyloom-vulkan.pc runtime/polyloom-opencl.pc])
 
+dnl Only libpolyloom-c uses libclang, and loads it at run time. Operator kinds came with version 17.
+AC_ARG_WITH([libclang],
+  [AS_HELP_STRING([--with-libclang=PREFIX], [the libclang, 17 or later, with which C files are read])],
+  [], [with_libclang=auto])
+AC_MSG_CHECKING([for libclang])
+AS_CASE([$with_libclang], [no], [prefixes=], [yes | auto], [prefixes="/usr /usr/local /usr/lib/llvm-*"],
+        [prefixes=$with_libclang])
+for prefix_tried in $prefixes; do
+  for libclang in "$prefix_tried"/lib*/libclang.so "$prefix_tried"/lib*/libclang-*.so.1; do
+    AS_IF([test -f "$libclang" && grep -qs getCursorUnaryOperatorKind "$prefix_tried/include/clang-c/Index.h"],
+          [LIBCLANG_PREFIX=$prefix_tried LIBCLANG_FILE=`realpath "$libclang"`])
+  done
+done
+AC_MSG_RESULT([${LIBCLANG_FILE:-no}])
+AS_CASE([$LIBCLANG_FILE,$with_libclang], [?*,* | ,no | ,auto], [],
+        [AC_MSG_ERROR([libclang 17 or later is missing (Debian: libclang-19-dev)])])
+AC_SUBST([LIBCLANG_PREFIX])
+AC_SUBST([LIBCLANG_FILE])
+AC_SUBST([COMPILER_HEADERS], [`$CC -print-file-name=include`])
+AM_CONDITIONAL([HAVE_LIBCLANG], [test -n "$LIBCLANG_FILE"])
+AC_CONFIG_FILES([cfront/polyloom-c.pc])
+
 dnl Only tests use Check, and only they, the benchmarks and the drop-in use isl.
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AC_ARG_WITH([isl],

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, clang, offload, polly or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, c-input, clang, offload, polly or lint.
 set -eu
 
 wanted=
@@ -9,6 +9,7 @@ for group; do
     test) wanted="$wanted g++ gfortran python3 check libisl-dev abigail-tools" ;;
     runtime) wanted="$wanted libvulkan-dev ocl-icd-opencl-dev" ;;
     spirv) wanted="$wanted spirv-tools glslang-tools vulkan-validationlayers llvm-spirv-14 oclgrind" ;;
+    c-input) wanted="$wanted libclang-19-dev" ;;
     clang) wanted="$wanted clang libclang-rt-dev" ;;
     polly) wanted="$wanted clang-14 libpolly-14-dev llvm-14-dev lld zlib1g-dev libncurses-dev" ;;
     offload) wanted="$wanted clang libclang-rt-dev libomp-dev" ;;

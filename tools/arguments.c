@@ -31,9 +31,15 @@ static const char help[] =
     "      --transform=STEPS      change named loops, as in 'interchange j k; tile i j by 32'\n"
     "      --schedule=FILE        take the schedule tree in FILE, if it computes the same\n"
     "      --reassociate          let floating-point reductions run in another order\n"
+    "      --to-kernel            print instead the kernel file, after any transformations\n"
     "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
     "      --unroll=N             unroll the innermost loops N times\n"
     "      --explain              say above each loop that it is parallel, or why it is not\n"
+    "\n"
+    "C files, whose regions between #pragma scop and #pragma endscop count as kernels:\n"
+    "  -I DIR, -D NAME[=VALUE]    as for a compiler\n"
+    "      --keep-refused         warn of a region that cannot be modelled, and leave it as it is\n"
+    "      --region=N             work on the Nth region alone\n"
     "\n"
     "SPIR-V, for the targets vulkan and opencl:\n"
     "      --spirv-triple=TRIPLE      such as spirv1.5-unknown-vulkan1.2 or "
@@ -89,6 +95,9 @@ enum flag {
     FLAG_TRANSFORM,
     FLAG_SCHEDULE,
     FLAG_REASSOCIATE,
+    FLAG_TO_KERNEL,
+    FLAG_KEEP_REFUSED,
+    FLAG_REGION,
     FLAG_TILE,
     FLAG_UNROLL,
     FLAG_EXPLAIN,
@@ -118,6 +127,9 @@ static const struct option plain_flags[] = {
     {"transform", required_argument, NULL, FLAG_TRANSFORM},
     {"schedule", required_argument, NULL, FLAG_SCHEDULE},
     {"reassociate", no_argument, NULL, FLAG_REASSOCIATE},
+    {"to-kernel", no_argument, NULL, FLAG_TO_KERNEL},
+    {"keep-refused", no_argument, NULL, FLAG_KEEP_REFUSED},
+    {"region", required_argument, NULL, FLAG_REGION},
     {"tile", required_argument, NULL, FLAG_TILE},
     {"unroll", required_argument, NULL, FLAG_UNROLL},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
@@ -280,6 +292,19 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     case FLAG_REASSOCIATE:
         arguments->kernel.reassociate = true;
         return true;
+    case FLAG_TO_KERNEL:
+        arguments->kernel.kernel_file = true;
+        return choose_format(FORMAT_KERNEL, arguments);
+    case 'I':
+    case 'D':
+        arguments->c.compiler[arguments->c.n_compiler++] = flag == 'I' ? "-I" : "-D";
+        arguments->c.compiler[arguments->c.n_compiler++] = value;
+        return true;
+    case FLAG_KEEP_REFUSED:
+        arguments->c.keeps_refused = true;
+        return true;
+    case FLAG_REGION:
+        return read_count("--region", value, "", &arguments->c.region);
     case FLAG_TILE:
         return read_tile_sizes(value, arguments->kernel.tile_sizes);
     case FLAG_UNROLL:
@@ -359,6 +384,12 @@ static bool is_consistent(const struct arguments *arguments)
         return refuse("the output %s is also an input", arguments->output);
     if (arguments->parameter_width && arguments->format == FORMAT_KERNEL)
         return refuse("--parameter-width does not suit a kernel, whose prototype gives the types");
+    if (kernel->kernel_file &&
+        (kernel->data_plan || kernel->spirv.module || arguments->n_files > 1))
+        return refuse("--to-kernel takes one input, and no --data-plan or --spirv-module");
+    if ((arguments->c.n_compiler || arguments->c.region || arguments->c.keeps_refused) &&
+        arguments->format != FORMAT_KERNEL)
+        return refuse("-I, -D, --region and --keep-refused need --target and a C file");
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->n_files; i++) {
         if (is_standard_input(arguments->files[i]) && ++standard_inputs > 1)
@@ -388,12 +419,14 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     }
 
     *arguments = (struct arguments){.validate = true,
-                                    .parameters = calloc((size_t)argc, sizeof(struct parameter))};
+                                    .parameters = calloc((size_t)argc, sizeof(struct parameter)),
+                                    .c.compiler = calloc(2 * (size_t)argc, sizeof(char *))};
     *status = EXIT_FAILURE;
-    if (!arguments->parameters)
+    if (!arguments->parameters || !arguments->c.compiler)
         return refuse("out of memory");
     bool fine = true;
-    for (int flag = 0; fine && (flag = getopt_long(argc, argv, "o:p:j:h", flags, NULL)) != -1;) {
+    for (int flag = 0;
+         fine && (flag = getopt_long(argc, argv, "o:p:j:hI:D:", flags, NULL)) != -1;) {
         if (flag == 'h' || flag == FLAG_VERSION) {
             *status = inform(flag);
             return false;

@@ -30,7 +30,14 @@ struct kernel_flags {
     const char *script, *schedule;      /* the steps, and the file of a tree; each may be NULL */
     bool reassociate;
     bool explain;
-    bool data_plan; /* in place of the code */
+    bool data_plan, kernel_file; /* in place of the code */
+};
+
+struct c_flags {
+    const char **compiler; /* each -I and -D, followed by its value; for free() */
+    size_t n_compiler;
+    uint64_t region; /* 0 for all */
+    bool keeps_refused;
 };
 
 struct arguments {
@@ -45,6 +52,7 @@ struct arguments {
     enum choice switches[N_SWITCHES];
     enum choice implicit_separation_bounds;
     struct kernel_flags kernel;
+    struct c_flags c;
     bool validate;
     bool full_tiles;
     uint64_t max_steps, max_memory, threads; /* 0 if not given */

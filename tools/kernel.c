@@ -121,11 +121,12 @@ static char *describe_data(loom_kernel *kernel)
     return json;
 }
 
-char *translate_kernel(struct input *input, const char *text, size_t length)
+char *translate_kernel(struct input *input, loom_kernel *kernel)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
-    loom_kernel *kernel = transform(loom_kernel_read(input->ctx, text, length, input->name), input);
-    char *source = flags->data_plan ? describe_data(kernel)
+    kernel = transform(kernel, input);
+    char *source = flags->data_plan     ? describe_data(kernel)
+                   : flags->kernel_file ? loom_kernel_to_str(kernel)
                    : flags->spirv.api
                        ? translate_to_spirv(input, kernel)
                        : loom_kernel_to_source(kernel, flags->target,

@@ -4,7 +4,7 @@
 
 #include "input.h"
 
-/* The file that defines the function, for free(). NULL on failure. */
-char *translate_kernel(struct input *input, const char *text, size_t length);
+/* Takes kernel. The file that defines the function, for free(). NULL on failure. */
+char *translate_kernel(struct input *input, loom_kernel *kernel);
 
 #endif

@@ -90,5 +90,6 @@ int main(int argc, char **argv)
     if (read_arguments(argc, argv, &arguments, &status))
         status = run(&arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
     free(arguments.parameters);
+    free((void *)arguments.c.compiler);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "c_source.h"
 #include "files.h"
 #include "kernel.h"
 #include "program.h"
@@ -17,8 +18,12 @@ static bool read_schedule(struct input *input, const char *path, char **source)
         report(input, ERROR, "cannot read: %s", strerror(errno));
     else if (length > 0 && text[length - 1] == '\0')
         report(input, ERROR, "byte %zu is NUL; if the file is UTF-16, save it as UTF-8", length);
+    else if (input->arguments->format == FORMAT_KERNEL && is_c_file(path, text))
+        *source = translate_c(input, text, length);
+    else if (is_c_file(path, text) && strstr(text, "pragma scop"))
+        report(input, ERROR, "a C file needs --target or --to-kernel");
     else if (input->arguments->format == FORMAT_KERNEL)
-        *source = translate_kernel(input, text, length);
+        *source = translate_kernel(input, loom_kernel_read(input->ctx, text, length, input->name));
     const bool done =
         !input->refused && input->arguments->format != FORMAT_KERNEL &&
         loom_read_input(input->ctx, text, length, input->name, &input->tree, &input->map,

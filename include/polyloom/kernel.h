@@ -28,6 +28,19 @@ enum loom_source_flag {
 /* Reads a kernel file. file names the text in messages, and may be NULL. */
 LOOM_API LOOM_GIVE loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length,
                                                  const char *file);
+/*
+ * Reads one C function that needs no preprocessor. Its loops become the schedule. The kernel
+ * computes the same only where its guard says so. <polyloom/c_source.h> reads whole C files.
+ */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_read_function(loom_ctx *ctx, const char *text,
+                                                          size_t length, const char *file);
+/*
+ * For free(): C that defines NAME_applies, which takes the kernel's arguments and says whether they
+ * meet the context below the root of the schedule, and are free of overlap. "" if they always do.
+ */
+LOOM_API LOOM_GIVE char *loom_kernel_to_guard(LOOM_KEEP loom_kernel *kernel);
+/* For free(): a kernel file. */
+LOOM_API LOOM_GIVE char *loom_kernel_to_str(LOOM_KEEP loom_kernel *kernel);
 LOOM_API LOOM_GIVE loom_kernel *loom_kernel_copy(LOOM_KEEP loom_kernel *kernel);
 LOOM_API LOOM_NULL loom_kernel *loom_kernel_free(LOOM_TAKE loom_kernel *kernel);
 LOOM_API loom_ctx *loom_kernel_get_ctx(LOOM_KEEP loom_kernel *kernel);

@@ -3,6 +3,9 @@
 #include "analysis/legality.h"
 #include "api/handles.h"
 #include "emit/c_file.h"
+#include "emit/c_guard.h"
+#include "emit/kernel_file.h"
+#include "front/function.h"
 #include "front/read.h"
 #include "front/script.h"
 #include "kernel/operands.h"
@@ -49,6 +52,32 @@ static void *from_text(loom_ctx *ctx, const void *data)
 loom_kernel *loom_kernel_read(loom_ctx *ctx, const char *text, size_t length, const char *file)
 {
     return handle_call(ctx, NULL, from_text, &(const struct read_args){text, file, length});
+}
+
+static void *from_function(loom_ctx *ctx, const void *data)
+{
+    const struct read_args *args = data;
+    loom_kernel *kernel =
+        read_function(ctx, source_open(ctx, args->text, args->length, args->file));
+    if (wants_warnings(ctx))
+        warn_of_bounds(ctx, kernel);
+    return loom_kernel_copy(kernel);
+}
+
+loom_kernel *loom_kernel_read_function(loom_ctx *ctx, const char *text, size_t length,
+                                       const char *file)
+{
+    return handle_call(ctx, NULL, from_function, &(const struct read_args){text, file, length});
+}
+
+char *loom_kernel_to_guard(loom_kernel *kernel)
+{
+    return kernel ? write_to_text(kernel->ctx, &kernel->hold, write_guard, kernel) : NULL;
+}
+
+char *loom_kernel_to_str(loom_kernel *kernel)
+{
+    return kernel ? write_to_text(kernel->ctx, &kernel->hold, write_kernel_file, kernel) : NULL;
 }
 
 static void *get_reads(loom_ctx *ctx, const void *kernel)

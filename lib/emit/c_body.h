@@ -5,6 +5,19 @@
 #include "map/nest.h"
 #include "text/printer.h"
 
+/* How the variables of an expression are spelled. */
+struct c_view {
+    const loom_ast_node *user;      /* NULL, or the node that has the operands */
+    const char *const *coordinates; /* NULL, or their names in a kernel file */
+    bool has_wide_scalars;          /* the integers among them are declared as int64_t */
+};
+
+void put_viewed_name(loom_printer *p, const loom_id *name, const struct c_view *view);
+void put_c_viewed(loom_printer *p, const struct typed *expr, const struct c_view *view);
+/* With the end of its line. */
+void put_c_assignment(loom_printer *p, const struct assignment *assignment,
+                      const struct c_view *view);
+
 /* user is the node that has the operands; NULL for an expression without any. */
 void put_c_typed(loom_printer *p, const struct typed *expr, const loom_ast_node *user);
 /* Whole lines that form one C statement. */

@@ -1,7 +1,6 @@
 /*
  * A kernel as a C file. The loops stand in a static function, whose arrays are restrict and whose
- * names the printer may escape; the function with the given prototype calls it. Math functions are
- * declared one by one, because a macro of <math.h> might have the name of an argument.
+ * names the printer may escape; the function with the given prototype calls it.
  */
 #include "emit/c_file.h"
 
@@ -9,6 +8,7 @@
 
 #include "emit/c_array.h"
 #include "emit/c_body.h"
+#include "emit/c_declare.h"
 #include "emit/c_loops.h"
 #include "emit/offload.h"
 #include "map/widths.h"
@@ -26,25 +26,38 @@ struct c_file {
     struct c_loops loops;
     struct offload offload;
     bool *is_used; /* for each argument: by a body that runs, or by a size */
-    bool calls[N_MATH_FUNCTIONS];
 };
 
 static void note_uses(struct c_file *file, const struct typed *expr)
 {
-    if (expr->op == OP_SCALAR)
-        file->is_used[expr->argument - file->kernel->signature.arguments] = true;
-    if (expr->op == OP_CALL)
-        file->calls[math_function_find(expr->text)] = true;
+    for (size_t i = 0; expr->op == OP_SCALAR && i < file->kernel->signature.n; i++)
+        file->is_used[i] |= file->kernel->signature.arguments[i].id == expr->argument->id;
     for (size_t i = 0; expr->op != OP_ELEMENT && i < expr->n; i++)
         note_uses(file, expr->args[i]);
+}
+
+/* Affine subscripts are printed from the loops. */
+static void note_body_uses(struct c_file *file, const struct statement *statement,
+                           const struct typed *expr)
+{
+    if (expr->op == OP_SCALAR)
+        note_uses(file, expr);
+    for (size_t i = 0; i < expr->n; i++)
+        if (expr->op != OP_ELEMENT || operand_is_opaque(&statement->operands[expr->operand], i))
+            note_body_uses(file, statement, expr->args[i]);
 }
 
 static loom_bool note_body(loom_ast_node *node, void *file)
 {
     const struct statement *statement =
         node->type == loom_ast_node_user ? nest_statement(node) : NULL;
-    for (size_t i = 0; statement && i < statement->n_assignments; i++)
-        note_uses(file, statement->assignments[i].value);
+    for (size_t i = 0; statement && i < statement->n_assignments; i++) {
+        const struct assignment *assignment = &statement->assignments[i];
+        note_body_uses(file, statement, assignment->target);
+        note_body_uses(file, statement, assignment->value);
+        if (assignment->condition)
+            note_body_uses(file, statement, assignment->condition);
+    }
     return loom_bool_true;
 }
 
@@ -52,9 +65,10 @@ static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
 {
     const struct signature *signature = &file->kernel->signature;
     file->is_used = SCRATCH(ctx, bool, signature->n);
+    memset(file->is_used, 0, signature->n);
     for (size_t i = 0; i < signature->n; i++) {
         const struct argument *argument = &signature->arguments[i];
-        file->is_used[i] = nest_mentions(root, argument->id);
+        file->is_used[i] |= nest_mentions(root, argument->id);
         for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++)
             note_uses(file, argument->sizes[k]);
     }
@@ -68,13 +82,6 @@ static loom_printer *print_device_loop(loom_printer *p, loom_ast_print_options *
     if (file->loops.explains && !node_is_degenerate(loop))
         put_explanation(p, loop);
     return print_offloaded_loop(p, options, loop, &file->offload);
-}
-
-static void put_undef(loom_printer *p, const char *macro)
-{
-    put_text(p, "#undef ");
-    put_text(p, macro);
-    put_char(p, '\n');
 }
 
 void put_c_include(loom_printer *p, const struct signature *signature)
@@ -91,7 +98,8 @@ void put_c_include(loom_printer *p, const struct signature *signature)
 
 static bool is_long_scalar(const struct argument *argument)
 {
-    return argument->rank == 0 && argument->type == TYPE_LONG;
+    return argument->rank == 0 && type_is_integer(argument->type) &&
+           type_bytes(argument->type) == sizeof(int64_t);
 }
 
 static bool needs_check(const struct c_file *file, const loom_ast_node *root, size_t position)
@@ -119,23 +127,6 @@ static void put_check_function(loom_printer *p, const struct c_file *file, const
     put_text(p, " || value >= ");
     put_int(p, limit);
     put_text(p, ")\n    abort();\n}\n");
-}
-
-static void put_math_declarations(loom_printer *p, const struct c_file *file)
-{
-    for (size_t i = 0; i < N_MATH_FUNCTIONS; i++) {
-        const struct math_function *function = math_function_at(i);
-        if (!file->calls[i])
-            continue;
-        put_text(p, type_name(function->type));
-        put_char(p, ' ');
-        put_text(p, function->name);
-        for (unsigned k = 0; k < function->n_args; k++) {
-            put_text(p, k ? ", " : "(");
-            put_text(p, type_name(function->type));
-        }
-        put_text(p, ");\n");
-    }
 }
 
 static void put_declaration(loom_printer *p, const struct argument *argument)
@@ -192,13 +183,18 @@ void put_c_outer_function(loom_printer *p, const struct signature *signature, co
         if (strcmp(macro, signature->name->name) == 0)
             put_undef(p, macro);
     }
-    put_text(p, signature->text);
+    put_prototype(p, signature, &(const struct c_view){0});
     put_text(p, "\n{\n  ");
     put_text(p, inner->name);
     put_char(p, '(');
     for (size_t i = 0; i < signature->n; i++) {
         put_text(p, i ? ", " : "");
-        put_text(p, signature->arguments[i].id->name);
+        if (signature->arguments[i].value)
+            put_c_typed(p, signature->arguments[i].value, NULL);
+        else if (signature->text)
+            put_text(p, signature->arguments[i].id->name);
+        else
+            put_c_name(p, signature->arguments[i].id);
     }
     put_text(p, ");\n}\n");
 }
@@ -265,8 +261,10 @@ static void *write_file(loom_ctx *ctx, const void *request)
     find_uses(ctx, &file, root);
 
     loom_printer *p = loom_printer_to_str(ctx);
-    if (p)
+    if (p) {
         put_c_include(p, &file.kernel->signature);
+        put_callee_declarations(p, file.kernel);
+    }
     p = target_offloads(file.target) ? print_offload_macros(p)
                                      : print_c_loops_preamble(p, &file.loops, root);
     if (!p)
@@ -274,7 +272,6 @@ static void *write_file(loom_ctx *ctx, const void *request)
     /* That spares compilers the conversions, and OpenMP counts iterations in the iterator's type.
      */
     p->ranges.is_all_wide = true;
-    put_math_declarations(p, &file);
     put_file_scope_arrays(p, &file.kernel->signature, file.target);
     put_inner_head(p, &file, root, inner);
     p = loom_printer_print_str(print_loops(printer_finish(p), &file, root), "}\n\n");

@@ -1,6 +1,7 @@
 #include "front/c_lexer.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static const char *skip_line_comment(const struct lexer *lexer, const char *star
     const char *end = start;
     while (end < lexer->end && !is_line_break(*end))
         end++;
-    if (memchr(start, '=', (size_t)(end - start)) &&
+    if (lexer->scalar.line && memchr(start, '=', (size_t)(end - start)) &&
         *source_position(lexer->source, lexer->scalar) != '|')
         lexer_fail(lexer, start,
                    "YAML joins lines, so this comment may hide an assignment; write /* */ instead");
@@ -34,6 +35,9 @@ static const char *skip_space(const struct lexer *lexer, const char *at)
             if (!end)
                 lexer_fail(lexer, at, "this comment is not closed");
             at = end + 2;
+        } else if (!lexer->scalar.line && starts_with(lexer, at, "@")) {
+            for (at++; at < lexer->end && (is_digit(*at) || *at == ':');)
+                at++;
         } else {
             return at;
         }
@@ -44,7 +48,7 @@ static const char *skip_space(const struct lexer *lexer, const char *at)
 static const char *skip_number(const char *at, const char *end)
 {
     for (at++; at < end; at++) {
-        const bool is_exponent_sign = (*at == '+' || *at == '-') && (at[-1] | 0x20) == 'e';
+        const bool is_exponent_sign = (*at == '+' || *at == '-') && strchr("eEpP", at[-1]);
         if (!is_letter(*at) && !is_digit(*at) && *at != '.' && !is_exponent_sign)
             break;
     }
@@ -53,12 +57,54 @@ static const char *skip_number(const char *at, const char *end)
 
 static size_t punctuation_length(const struct lexer *lexer, const char *at)
 {
-    static const char pairs[][3] = {"+=", "-=", "*=", "/=", "%=", "<=", ">=", "==",
-                                    "!=", "&&", "||", "++", "--", "<<", ">>", "->"};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
-        if (starts_with(lexer, at, pairs[i]))
-            return 2;
+    static const char symbols[][4] = {
+        "<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<=",
+        ">=",  "==",  "!=", "&&", "||", "++", "--", "<<", ">>", "->"};
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++)
+        if (starts_with(lexer, at, symbols[i]))
+            return strlen(symbols[i]);
     return 1;
+}
+
+/* Of the latest mark before at; its text is NULL if there is none. */
+static struct scalar marked_place(const struct lexer *lexer, const char *at)
+{
+    const char *mark =
+        lexer->scalar.line ? NULL : memrchr(lexer->begin, '@', (size_t)(at - lexer->begin));
+    if (!mark || !is_digit(mark[1]))
+        return (struct scalar){0};
+    unsigned numbers[2] = {0};
+    const char *p = mark + 1;
+    for (size_t k = 0; k < 2; k++, p++)
+        for (; p < at && is_digit(*p); p++)
+            numbers[k] = 10 * numbers[k] + (unsigned)(*p - '0');
+    return (struct scalar){mark, .place = {lexer->source->file, numbers[0], numbers[1]}};
+}
+
+struct place c_place(const struct lexer *lexer, size_t offset)
+{
+    const struct scalar mark = marked_place(lexer, lexer->begin + offset);
+    return mark.text ? mark.place : source_place(lexer->source, lexer->begin + offset);
+}
+
+void c_fail(const struct lexer *lexer, size_t offset, const char *format, ...)
+{
+    char cause[512];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    const struct scalar mark = marked_place(lexer, lexer->begin + offset);
+    if (mark.text)
+        place_fail(lexer->ctx, mark.place, "%s", cause);
+    lexer_fail(lexer, lexer->begin + offset, "%s", cause);
+}
+
+void c_fail_limit(const struct lexer *lexer, const char *what, int limit, const char *unit)
+{
+    if (marked_place(lexer, lexer->at).text)
+        c_fail(lexer, c_offset(lexer), "%s exceeds the limit of %d %s", what, limit, unit);
+    lexer_fail_limit(lexer, what, limit, unit);
 }
 
 void c_advance(struct lexer *lexer)
@@ -144,34 +190,47 @@ loom_id *c_read_name(struct lexer *lexer, const char *what)
 /* Unlike strtod, this does not depend on the client's locale. */
 static bool is_floating(const char *text, enum scalar_type *type)
 {
-    static const char digits[] = "0123456789";
+    const bool is_hexadecimal = text[0] == '0' && (text[1] | 0x20) == 'x';
+    const char *digits = is_hexadecimal ? "0123456789abcdefABCDEF" : "0123456789";
+    text += is_hexadecimal ? 2 : 0;
     const char *start = text + strspn(text, digits);
     text = *start == '.' ? start + 1 + strspn(start + 1, digits) : start;
-    if ((*text | 0x20) == 'e') {
+    if ((*text | 0x20) == (is_hexadecimal ? 'p' : 'e')) {
         text += text[1] == '+' || text[1] == '-' ? 2 : 1;
         if (!is_digit(*text))
             return false;
-        text += strspn(text, digits);
+        text += strspn(text, "0123456789");
+    } else if (is_hexadecimal) {
+        return false;
     }
     *type = (*text | 0x20) == 'f' ? TYPE_FLOAT : TYPE_DOUBLE;
     return text > start && !text[*type == TYPE_FLOAT];
 }
 
+/* C takes the first type that holds the value, among those that the base and the suffix allow. */
 static void read_integer(const struct lexer *lexer, struct typed *constant)
 {
     char *suffix = NULL;
     errno = 0;
-    constant->value = strtoll(constant->text, &suffix, 0);
-    if (errno)
-        lexer_fail(lexer, lexer->at, "this constant does not fit a long");
-    const bool is_long = (*suffix | 0x20) == 'l';
-    /* C makes octal and hexadecimal constants unsigned where that saves a wider type. */
-    const bool is_unsigned = !is_long && *constant->text == '0' && constant->value > INT32_MAX &&
-                             constant->value <= UINT32_MAX;
-    if (suffix[is_long] || is_unsigned)
-        lexer_fail(lexer, lexer->at, "'%.40s' is not a constant of type int, long, float or double",
+    const uint64_t value = strtoull(constant->text, &suffix, 0);
+    bool is_unsigned = (*suffix | 0x20) == 'u';
+    suffix += is_unsigned;
+    const int n_longs = (*suffix | 0x20) != 'l' ? 0 : suffix[1] == suffix[0] ? 2 : 1;
+    suffix += n_longs;
+    if (!is_unsigned && (*suffix | 0x20) == 'u')
+        is_unsigned = *suffix++;
+    if (*suffix)
+        lexer_fail(lexer, lexer->at, "'%.40s' is not an integer, float or double constant",
                    constant->text);
-    constant->type = is_long || constant->value > INT32_MAX ? TYPE_LONG : TYPE_INT;
+    constant->value = (int64_t)value;
+    for (int type = TYPE_INT + 2 * n_longs; !errno && type <= TYPE_ULLONG; type++) {
+        constant->type = (enum scalar_type)type;
+        const bool has_sign = !type_is_unsigned(constant->type);
+        if ((has_sign ? !is_unsigned : is_unsigned || *constant->text == '0') &&
+            value <= UINT64_MAX >> (64 - 8 * type_bytes(constant->type) + has_sign))
+            return;
+    }
+    lexer_fail(lexer, lexer->at, "this constant does not fit a long");
 }
 
 const struct typed *c_read_constant(struct lexer *lexer)
@@ -185,15 +244,66 @@ const struct typed *c_read_constant(struct lexer *lexer)
     return typed_make(lexer->ctx, constant);
 }
 
-bool c_read_type(struct lexer *lexer, enum scalar_type *type)
+const struct typed *c_read_character(struct lexer *lexer)
 {
-    static const enum scalar_type types[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE};
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (c_accept(lexer, type_name(types[i]))) {
-            *type = types[i];
-            if (*type == TYPE_LONG)
-                c_accept(lexer, "int");
+    static const char letters[] = "0abtnvfr\\'\"";
+    static const char meanings[] = "\0\a\b\t\n\v\f\r\\'\"";
+    const char *at = lexer->at;
+    const size_t length = starts_with(lexer, at, "'\\") ? 4 : 3;
+    const bool is_closed = (size_t)(lexer->end - at) >= length && at[length - 1] == '\'';
+    const char *escape = is_closed && length == 4 ? strchr(letters, at[2]) : NULL;
+    if (!is_closed || (length == 4 && !escape))
+        lexer_fail(lexer, at, "expected one character between the quotes, as in 'a' or '\\n'");
+    lexer->next = at + length;
+    c_advance(lexer);
+    return typed_integer(lexer->ctx, escape ? meanings[escape - letters] : at[1]);
+}
+
+static bool read_type_name(struct lexer *lexer, enum scalar_type *type)
+{
+    static const struct {
+        char name[sizeof "ptrdiff_t"];
+        enum scalar_type type;
+    } names[] = {{"float", TYPE_FLOAT},   {"double", TYPE_DOUBLE},   {"_Bool", TYPE_BOOL},
+                 {"bool", TYPE_BOOL},     {"int8_t", TYPE_SCHAR},    {"uint8_t", TYPE_UCHAR},
+                 {"int16_t", TYPE_SHORT}, {"uint16_t", TYPE_USHORT}, {"int32_t", TYPE_INT},
+                 {"uint32_t", TYPE_UINT}, {"int64_t", TYPE_LONG},    {"uint64_t", TYPE_ULONG},
+                 {"size_t", TYPE_ULONG},  {"ptrdiff_t", TYPE_LONG}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (c_accept(lexer, names[i].name)) {
+            *type = names[i].type;
             return true;
         }
     return false;
+}
+
+bool c_read_type(struct lexer *lexer, enum scalar_type *type)
+{
+    enum { SIGNED, UNSIGNED, CHAR, SHORT, INT, LONG, N_WORDS };
+    static const char words[N_WORDS][sizeof "unsigned"] = {"signed", "unsigned", "char",
+                                                           "short",  "int",      "long"};
+    const char *at = lexer->at;
+    if (read_type_name(lexer, type))
+        return true;
+    int counts[N_WORDS] = {0};
+    for (size_t word = 0; word < N_WORDS;)
+        if (c_accept(lexer, words[word])) {
+            counts[word]++;
+            word = 0;
+        } else {
+            word++;
+        }
+    if (lexer->at == at)
+        return false;
+    if (counts[LONG] && c_is(lexer, "double"))
+        lexer_fail(lexer, at, "long double is not supported");
+    if (counts[SIGNED] + counts[UNSIGNED] > 1 || counts[CHAR] + counts[INT] > 1 ||
+        counts[CHAR] + counts[SHORT] + (counts[LONG] + 1) / 2 > 1)
+        lexer_fail(lexer, at, "these words do not make a type");
+    const int with_sign = counts[CHAR]    ? TYPE_SCHAR
+                          : counts[SHORT] ? TYPE_SHORT
+                                          : TYPE_INT + 2 * counts[LONG];
+    const bool is_plain = counts[CHAR] && !counts[SIGNED] && !counts[UNSIGNED];
+    *type = is_plain ? TYPE_CHAR : (enum scalar_type)(with_sign + counts[UNSIGNED]);
+    return true;
 }

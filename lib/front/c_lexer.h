@@ -20,11 +20,22 @@ static inline size_t c_offset(const struct lexer *lexer)
     return (size_t)(lexer->at - lexer->begin);
 }
 
+/*
+ * Outside YAML, a mark such as @12:5 says that the text after it comes from that line and column.
+ * These three heed it.
+ */
+struct place c_place(const struct lexer *lexer, size_t offset);
+_Noreturn void c_fail(const struct lexer *lexer, size_t offset, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+_Noreturn void c_fail_limit(const struct lexer *lexer, const char *what, int limit,
+                            const char *unit);
+
 /* Each of these reads what it returns. */
 
 /* Fails, saying that what was expected, unless the token is a name and no keyword. */
 loom_id *c_read_name(struct lexer *lexer, const char *what);
 const struct typed *c_read_constant(struct lexer *lexer);
+const struct typed *c_read_character(struct lexer *lexer);
 /* Returns false if no type starts here. */
 bool c_read_type(struct lexer *lexer, enum scalar_type *type);
 

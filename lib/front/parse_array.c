@@ -15,18 +15,10 @@ static enum memory parse_memory(struct lexer lexer)
     lexer_fail_expected(&lexer, "host, device or present");
 }
 
-static bool is_constant(const struct typed *expr)
-{
-    bool result = expr->op != OP_SCALAR;
-    for (size_t i = 0; result && i < expr->n; i++)
-        result = is_constant(expr->args[i]);
-    return result;
-}
-
 static bool has_fixed_shape(loom_ctx *ctx, const struct argument *array)
 {
     for (size_t k = 0; k < array->rank; k++)
-        if (!array->sizes[k] || !is_constant(array->sizes[k]))
+        if (!array->sizes[k] || typed_has(array->sizes[k], OP_SCALAR, NULL))
             return false;
     return array->rank > 0 && !set_is_empty(ctx, array_shape(ctx, array));
 }
@@ -40,8 +32,7 @@ static struct argument parse_file_scope(struct parser *parser, enum memory memor
     if (!has_fixed_shape(lexer->ctx, &array))
         lexer_fail(lexer, at, "'%.40s' is at file scope, so it needs positive constant sizes",
                    array.id->name);
-    if (array.id == parser->signature->name ||
-        math_function_find(array.id->name) < N_MATH_FUNCTIONS)
+    if (array.id == parser->signature->name || is_reserved_function(array.id->name))
         lexer_fail(lexer, at, "'%.40s' is already the name of a function", array.id->name);
     array.origin = is_extern ? ORIGIN_EXTERN : ORIGIN_DEFINED;
     /* Its name always stands for the host's address. */
@@ -73,10 +64,9 @@ static size_t parse_entry(struct signature *signature, struct array_entry entry)
     struct argument *arguments = (struct argument *)signature->arguments;
     const enum memory memory = parse_memory(entry.memory);
     struct parser parser = {.lexer = entry.head, .signature = signature};
-    struct lexer ahead = entry.head;
-    enum scalar_type type = TYPE_INT;
+    const struct lexer ahead = entry.head;
     size_t position = signature->n;
-    if (c_is(&ahead, "extern") || c_is(&ahead, "const") || c_read_type(&ahead, &type)) {
+    if (c_is(&ahead, "extern") || parser_at_type(&parser)) {
         arguments[position] = parse_file_scope(&parser, memory);
         signature->n++;
     } else {

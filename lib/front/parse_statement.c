@@ -1,7 +1,7 @@
 #include "base/limits.h"
 #include "front/parse.h"
-#include "front/parse_expr.h"
-#include "kernel/builder.h"
+#include "front/syntax.h"
+#include "front/widen.h"
 
 static const struct tuple *parse_head(struct parser *parser)
 {
@@ -20,6 +20,8 @@ static const struct tuple *parse_head(struct parser *parser)
         loom_id *id = c_read_name(lexer, "the name of a coordinate");
         if (signature_find(parser->signature, id))
             lexer_fail(lexer, at, "'%.40s' is already an argument of the function", id->name);
+        if (builder_find(parser->builder, id))
+            lexer_fail(lexer, at, "'%.40s' is already a local variable", id->name);
         if (parser_coordinate(parser, id) < parser->coordinates.n)
             lexer_fail(lexer, at, "two coordinates have the name '%.40s'", id->name);
         LIST_PUSH(lexer->ctx, parser->coordinates, id);
@@ -29,56 +31,64 @@ static const struct tuple *parse_head(struct parser *parser)
     return tuple_flat(lexer->ctx, name, parser->coordinates.n);
 }
 
-static struct assignment parse_assignment(struct parser *parser)
+/* Appends the assignments of node to the parser's effects. */
+static void flatten(struct parser *parser, const struct syntax *node)
 {
-    static const struct {
-        char symbol[3];
-        enum typed_op op;
-    } compounds[] = {{"+=", OP_ADD}, {"-=", OP_SUB}, {"*=", OP_MUL}, {"/=", OP_DIV}};
-    struct lexer *lexer = &parser->lexer;
-    const char *at = lexer->at;
-    if (lexer->token != TOKEN_NAME)
-        lexer_fail_expected(lexer, "an assignment to an array element");
-    const struct typed *target = parse_expr(parser);
-    if (target->op != OP_ELEMENT)
-        lexer_fail(lexer, at, "only an array element can be assigned to");
-    if (target->argument->is_const)
-        lexer_fail(lexer, at, "the array '%.40s' is const, so it cannot be written",
-                   target->argument->id->name);
-
-    for (size_t i = 0; i < sizeof compounds / sizeof *compounds; i++)
-        if (c_accept(lexer, compounds[i].symbol))
-            return assignment_compound(lexer->ctx, target, compounds[i].op, parse_expr(parser));
-    if (!c_accept(lexer, "="))
-        lexer_fail_expected(lexer, "=, +=, -=, *= or /=");
-    return assignment_plain(lexer->ctx, target, parse_expr(parser));
+    loom_ctx *ctx = parser->lexer.ctx;
+    for (size_t i = 0; i < node->effects.n; i++)
+        parser_add_effect(parser, node->effects.at[i]);
+    if (node->kind != SYNTAX_IF) {
+        for (size_t i = 0; i < node->children.n; i++)
+            flatten(parser, node->children.at[i]);
+        return;
+    }
+    const struct typed *outer = parser->guard;
+    const struct typed *condition = syntax_spoils_condition(node)
+                                        ? parser_save_truth(parser, node->condition)
+                                        : node->condition;
+    for (size_t i = 0; i < node->children.n; i++) {
+        parser->guard = typed_both(ctx, outer, i ? typed_not(ctx, condition) : condition);
+        flatten(parser, node->children.at[i]);
+    }
+    parser->guard = outer;
 }
 
-struct statement parse_statement(const struct signature *signature, struct lexer head,
-                                 struct lexer body)
+static const struct typed *widen_subscripts(loom_ctx *ctx, const struct typed *expr,
+                                            void *assumptions)
+{
+    if (expr->op != OP_ELEMENT)
+        return expr;
+    const struct typed **subscripts = SCRATCH(ctx, const struct typed *, expr->n);
+    for (size_t k = 0; k < expr->n; k++) {
+        subscripts[k] = expr->args[k];
+        if (!affine_value(ctx, subscripts[k]).culprit)
+            continue;
+        const struct widened wide = widen(ctx, subscripts[k], ADDRESS_BYTES);
+        if (!wide.culprit && assumptions_exclude(ctx, assumptions, wide.wraps))
+            subscripts[k] = wide.expr;
+    }
+    return typed_with_args(ctx, expr, subscripts);
+}
+
+struct statement parse_statement(struct builder *builder, struct lexer head, struct lexer body)
 {
     loom_ctx *ctx = head.ctx;
-    struct parser parser = {.lexer = head, .signature = signature};
+    struct parser parser = {head, &builder->kernel.signature, .builder = builder};
     struct statement statement = {.tuple = parse_head(&parser), .place = head.scalar};
-    if (body.token == TOKEN_END)
+    parser.lexer = body;
+    struct syntax block = {.kind = SYNTAX_BLOCK};
+    while (parser.lexer.token != TOKEN_END)
+        LIST_PUSH(ctx, block.children, parse_syntax(&parser));
+    flatten(&parser, &block);
+    if (parser.effects.n == 0)
         lexer_fail(&head, head.at, "the statement '%.40s' has no body",
                    tuple_name(statement.tuple));
-    parser.lexer = body;
-    const bool has_braces = c_accept(&parser.lexer, "{");
-    LIST(struct assignment) assignments = {0};
-    do
-        LIST_PUSH(ctx, assignments, parse_assignment(&parser));
-    while (c_accept(&parser.lexer, ";") && parser.lexer.token != TOKEN_END &&
-           !c_is(&parser.lexer, "}"));
-    if (has_braces)
-        c_expect(&parser.lexer, "}");
-    if (parser.lexer.token != TOKEN_END)
-        lexer_fail_expected(&parser.lexer, "an operator or ';'");
-    statement.n_assignments = assignments.n;
-    statement.assignments = assignments.at;
+    statement.n_assignments = parser.effects.n;
+    statement.assignments = parser.effects.at;
     struct loop_name *names = SCRATCH(ctx, struct loop_name, parser.coordinates.n);
     for (size_t k = 0; k < parser.coordinates.n; k++)
         names[k] = (struct loop_name){parser.coordinates.at[k], NULL};
     statement.names = names;
-    return statement;
+    struct assumptions assumptions = assumptions_start(ctx, parser.signature, 64);
+    return statement_rewrite(ctx, statement, widen_subscripts, &assumptions);
 }

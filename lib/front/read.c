@@ -2,13 +2,13 @@
 
 #include "front/parse.h"
 #include "front/script.h"
-#include "kernel/builder.h"
+#include "front/syntax.h"
 #include "text/read_tree.h"
 
-enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, KEY_ARRAYS, KEY_TRANSFORM, N_KEYS };
+enum { KEY_FUNCTION, KEY_STATEMENTS, KEY_SCHEDULE, KEY_ARRAYS, KEY_DECLARE, KEY_TRANSFORM, N_KEYS };
 
 static const char key_names[N_KEYS][sizeof "statements"] = {"function", "statements", "schedule",
-                                                            "arrays", "transform"};
+                                                            "arrays",   "declare",    "transform"};
 
 struct entry {
     struct scalar head, body;
@@ -18,7 +18,7 @@ typedef LIST(struct entry) entry_list;
 
 /* The file with its strings still unread, since the keys may come in any order. */
 struct document {
-    struct scalar function, transform;
+    struct scalar function, declarations, transform;
     entry_list entries, arrays;
     const struct outline *schedule;
 };
@@ -46,10 +46,11 @@ static struct document read_document(loom_ctx *ctx, struct source *source)
         while (key < N_KEYS && strcmp(name, key_names[key]) != 0)
             key++;
         if (key == N_KEYS)
-            place_fail(ctx, word.place,
-                       "unknown key '%.40s'; a kernel file has function, arrays, statements, "
-                       "schedule and transform",
-                       name);
+            place_fail(
+                ctx, word.place,
+                "unknown key '%.40s'; a kernel file has function, arrays, declare, statements, "
+                "schedule and transform",
+                name);
         if (seen[key])
             place_fail(ctx, word.place, "the key '%s' appears twice", name);
         seen[key] = true;
@@ -57,6 +58,8 @@ static struct document read_document(loom_ctx *ctx, struct source *source)
             document.function = stream_read_string(stream, name);
         else if (key == KEY_TRANSFORM)
             document.transform = stream_read_string(stream, name);
+        else if (key == KEY_DECLARE)
+            document.declarations = stream_read_string(stream, name);
         else if (key == KEY_STATEMENTS)
             read_entries(ctx, stream, "statements, each on its own line, as in S[i]: A[i] = 0;",
                          &document.entries);
@@ -100,11 +103,14 @@ loom_kernel *read_kernel(loom_ctx *ctx, struct source source, script *steps)
 
     parse_arrays(&signature, function, arrays, document.arrays.n);
     struct builder builder = builder_start(ctx, signature);
+    if (document.declarations.text)
+        parse_declarations(&(struct parser){c_lexer_open(ctx, &source, document.declarations),
+                                            &signature, .builder = &builder});
     for (size_t i = 0; i < document.entries.n; i++) {
         const struct entry *entry = &document.entries.at[i];
         const struct lexer head = c_lexer_open(ctx, &source, entry->head);
         const struct statement statement =
-            parse_statement(&signature, head, c_lexer_open(ctx, &source, entry->body));
+            parse_statement(&builder, head, c_lexer_open(ctx, &source, entry->body));
         if (kernel_statement(&builder.kernel, statement.tuple))
             lexer_fail(&head, head.at, "the statement '%.40s' already has a body",
                        tuple_name(statement.tuple));

@@ -40,6 +40,25 @@ static void add_division(loom_ctx *ctx, struct affine *affine, enum typed_op op,
     }
 }
 
+/* A shift by a constant multiplies or divides, and a mask of the low bits takes a remainder. */
+static bool add_bits(loom_ctx *ctx, struct affine *affine, enum typed_op op, struct piece a,
+                     struct aff b)
+{
+    enum { MAX_SHIFT = 61 };
+    const num limit = op == OP_BIT_AND ? ((num)1 << MAX_SHIFT) - 1 : MAX_SHIFT;
+    if (!aff_is_constant(b) || b.constant < 0 || b.constant > limit)
+        return false;
+    if (op == OP_BIT_AND && (b.constant & (b.constant + 1)) == 0)
+        add_piece(ctx, affine, a.domain, aff_mod(ctx, a.value, b.constant + 1));
+    else if (typed_is_shift(op))
+        add_piece(
+            ctx, affine, a.domain,
+            (op == OP_SHIFT_LEFT ? aff_scale : aff_floor)(ctx, a.value, (num)1 << b.constant));
+    else
+        return false;
+    return true;
+}
+
 /* Returns what keeps the result from being affine, or NULL. */
 static const char *add_result(loom_ctx *ctx, struct affine *affine, enum typed_op op,
                               struct piece a, struct piece b)
@@ -47,6 +66,9 @@ static const char *add_result(loom_ctx *ctx, struct affine *affine, enum typed_o
     a.domain = set_intersect(ctx, a.domain, b.domain);
     if (op == OP_FLOOR_DIV) {
         add_piece(ctx, affine, a.domain, aff_floor(ctx, a.value, b.value.constant));
+    } else if (op >= OP_SHIFT_LEFT) {
+        if (!add_bits(ctx, affine, op, a, b.value))
+            return "works on bits";
     } else if (op == OP_DIV || op == OP_REM) {
         if (!aff_is_constant(b.value) || b.value.constant == 0)
             return aff_is_constant(b.value) ? "divides by zero" : "divides by a variable";
@@ -113,6 +135,8 @@ __attribute__((noinline)) static struct affine leaf(loom_ctx *ctx, const struct 
 {
     if (expr->op == OP_ELEMENT)
         return blame(expr, expr->n ? "reads an array" : "reads a variable");
+    if (expr->op == OP_CONSTANT && expr->value < 0)
+        return blame(expr, "does not fit a long");
     if (expr->op == OP_CONSTANT)
         return everywhere(ctx, aff_constant(ctx, num_from_int(ctx, expr->value)));
     return everywhere(ctx, aff_var(ctx, expr->op == OP_SCALAR ? param_var(ctx, expr->argument->id)
@@ -141,7 +165,7 @@ struct affine affine_value(loom_ctx *ctx, const struct typed *expr)
         return choose(ctx, expr);
     if (expr->op == OP_CALL)
         return blame(expr, "calls a function");
-    if (expr->op == OP_COMPLEMENT || expr->op >= OP_SHIFT_LEFT)
+    if (expr->op == OP_COMPLEMENT)
         return blame(expr, "works on bits");
     if (type_is_unsigned(expr->type))
         return blame(expr, "has unsigned arithmetic, which wraps around");
@@ -196,7 +220,11 @@ struct outcomes affine_outcomes(loom_ctx *ctx, const struct typed *condition)
         return outcomes;
     }
     const bool is_comparison = condition->op >= OP_LT && condition->op <= OP_NE;
-    const struct affine value =
-        is_comparison ? arithmetic(ctx, condition, OP_SUB) : affine_value(ctx, condition);
+    /* As a parameter, a large unsigned long is negative. */
+    const bool is_unsigned = is_comparison && type_is_unsigned(condition->args[0]->type) &&
+                             !type_holds(TYPE_LONG, condition->args[0]->type);
+    const struct affine value = is_unsigned     ? blame(condition, "compares unsigned numbers")
+                                : is_comparison ? arithmetic(ctx, condition, OP_SUB)
+                                                : affine_value(ctx, condition);
     return compare(ctx, is_comparison ? condition->op : OP_NE, &value);
 }

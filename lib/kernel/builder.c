@@ -36,7 +36,8 @@ const struct argument *builder_find(const struct builder *builder, const loom_id
 
 static bool is_taken(const struct builder *builder, const loom_id *name)
 {
-    bool found = builder_find(builder, name) || name == builder->kernel.signature.name;
+    bool found = builder_find(builder, name) || name == builder->kernel.signature.name ||
+                 kernel_callee(&builder->kernel, name->name).name;
     for (size_t i = 0; !found && i < builder->statements.n; i++) {
         const struct statement *statement = &builder->statements.at[i];
         found = statement->tuple->id == name;
@@ -68,6 +69,13 @@ const struct argument *builder_add_local(struct builder *builder, loom_id *name,
     LIST_PUSH(ctx, builder->locals, store_copy(ctx, &local, sizeof local));
     show_lists(builder);
     return builder->locals.at[builder->locals.n - 1];
+}
+
+void builder_remove_local(struct builder *builder, size_t position)
+{
+    memmove(builder->locals.at + position, builder->locals.at + position + 1,
+            (--builder->locals.n - position) * sizeof *builder->locals.at);
+    show_lists(builder);
 }
 
 static const struct loop_name *numbered_names(const struct builder *builder, size_t n)
@@ -121,6 +129,14 @@ struct assignment assignment_compound(loom_ctx *ctx, const struct typed *target,
         typed_is_shift(op) ? type_promoted(value->type) : type_common(target->type, value->type);
     return (struct assignment){target, typed_convert(ctx, value, type), .is_compound = true,
                                .op = op};
+}
+
+const struct typed *assignment_result(loom_ctx *ctx, struct assignment assignment)
+{
+    if (!assignment.is_compound)
+        return assignment.value;
+    return typed_convert(ctx, typed_binary(ctx, assignment.op, assignment.target, assignment.value),
+                         assignment.target->type);
 }
 
 const struct typed *typed_variable(loom_ctx *ctx, const struct argument *variable,

@@ -10,6 +10,7 @@ struct builder {
     loom_ctx *ctx;
     loom_kernel kernel; /* always has the locals and statements so far, but no schedule */
     LIST(const struct argument *) locals;
+    size_t n_shared; /* for a parser: so many of the first locals are in scope in every body */
     LIST(struct statement) statements;
 };
 
@@ -26,6 +27,8 @@ loom_id *builder_fresh_name(const struct builder *builder, const char *hint);
 const struct argument *builder_add_local(struct builder *builder, loom_id *name,
                                          enum scalar_type type, size_t rank,
                                          const struct typed *const *sizes);
+/* No statement may use it. */
+void builder_remove_local(struct builder *builder, size_t position);
 /*
  * Adds statement, or replaces the one with its tuple. Copies its names and assignments, and
  * derives the operands. Without names, the coordinates are called i0, i1 and so on.
@@ -41,6 +44,8 @@ struct assignment assignment_plain(loom_ctx *ctx, const struct typed *target,
                                    const struct typed *value);
 struct assignment assignment_compound(loom_ctx *ctx, const struct typed *target, enum typed_op op,
                                       const struct typed *value);
+/* The value that it stores. */
+const struct typed *assignment_result(loom_ctx *ctx, struct assignment assignment);
 /* A scalar, or the element of an array at one subscript for each axis. */
 const struct typed *typed_variable(loom_ctx *ctx, const struct argument *variable,
                                    const struct typed *const *subscripts);

@@ -16,6 +16,14 @@ const struct argument *signature_find(const struct signature *signature, const l
     return NULL;
 }
 
+struct callee kernel_callee(const loom_kernel *kernel, const char *name)
+{
+    for (size_t i = 0; i < kernel->n_callees; i++)
+        if (strcmp(kernel->callees[i].name, name) == 0)
+            return kernel->callees[i];
+    return library_callee(name);
+}
+
 const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct aff *a,
                               const struct aff *b, size_t n)
 {

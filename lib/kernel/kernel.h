@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "kernel/typed.h"
+#include "kernel/callee.h"
 #include "schedule/mapping.h"
 #include "schedule/tree.h"
 
@@ -28,6 +28,13 @@ enum origin {
     ORIGIN_LOCAL
 };
 
+/* What else may lie at the address of a variable. The kernel is right only if nothing does. */
+enum aliasing {
+    ALIASING_NONE,   /* as with restrict */
+    ALIASING_OBJECT, /* it is an object of its own, which ALIASING_ANY may point into */
+    ALIASING_ANY
+};
+
 /* A variable of any origin. Of the scalars, only local ones can be written. */
 struct argument {
     loom_id *id;
@@ -39,14 +46,23 @@ struct argument {
     bool is_resident;                 /* at file scope, with a lasting copy on the device */
     enum memory memory;
     enum origin origin; /* arrays at file scope follow the function's own arguments */
+    /* The rest is for a kernel that is read from a C function, and for its guard. */
+    bool is_reference; /* an array of one element, which stands for a scalar */
+    bool is_bounded;   /* an integer that is assumed to fit BOUNDED_BITS */
+    bool is_small;     /* an array whose elements are assumed to have offsets that fit an int */
+    enum aliasing aliasing;
+    const struct typed *value; /* if not NULL, the caller omits it, and it is computed thus */
 };
+
+enum { BOUNDED_BITS = 34 };
 
 struct signature {
     loom_id *name;
-    const char *text; /* the prototype as it was written, on one line */
+    const char *text; /* the prototype as it was written, on one line; may be NULL */
     size_t n;
     const struct argument *arguments;
     struct params params; /* the integer scalars */
+    struct place place;   /* only of a C function */
 };
 
 /* What a body needs from the loops around it: an array element, or the value of a coordinate. */
@@ -94,6 +110,8 @@ struct loom_kernel {
     struct signature signature;
     size_t n_locals;
     const struct argument *const *locals;
+    size_t n_callees;
+    const struct callee *callees; /* the functions that it declares */
     size_t n_statements;
     const struct statement *statements;
     const struct tree *schedule;
@@ -114,6 +132,9 @@ static inline bool operand_is_opaque(const struct operand *operand, size_t axis)
 const struct statement *kernel_statement(const loom_kernel *kernel, const struct tuple *tuple);
 const struct argument *kernel_variable(const loom_kernel *kernel, const loom_id *id);
 const struct argument *signature_find(const struct signature *signature, const loom_id *id);
+
+/* One that the kernel declares, or else one of the C library. Its name is NULL if there is none. */
+struct callee kernel_callee(const loom_kernel *kernel, const char *name);
 
 /* The part of set on which a[k] = b[k] for each k below n. */
 const struct set *where_equal(loom_ctx *ctx, const struct set *set, const struct aff *a,

@@ -4,13 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct math_function math_functions[N_MATH_FUNCTIONS] = {
-    {"sqrt", TYPE_DOUBLE, 1}, {"sqrtf", TYPE_FLOAT, 1}, {"fabs", TYPE_DOUBLE, 1},
-    {"fabsf", TYPE_FLOAT, 1}, {"exp", TYPE_DOUBLE, 1},  {"expf", TYPE_FLOAT, 1},
-    {"log", TYPE_DOUBLE, 1},  {"logf", TYPE_FLOAT, 1},  {"pow", TYPE_DOUBLE, 2},
-    {"powf", TYPE_FLOAT, 2},  {"fmin", TYPE_DOUBLE, 2}, {"fminf", TYPE_FLOAT, 2},
-    {"fmax", TYPE_DOUBLE, 2}, {"fmaxf", TYPE_FLOAT, 2}};
-
 static const struct {
     char symbol[3];
     enum precedence precedence;
@@ -37,19 +30,6 @@ static const struct {
                             [OP_BIT_XOR] = {"^", PRECEDENCE_BIT_XOR},
                             [OP_BIT_OR] = {"|", PRECEDENCE_BIT_OR},
                             [OP_CHOICE] = {"?", PRECEDENCE_CHOICE}};
-
-const struct math_function *math_function_at(size_t position)
-{
-    return &math_functions[position];
-}
-
-size_t math_function_find(const char *name)
-{
-    size_t position = 0;
-    while (position < N_MATH_FUNCTIONS && strcmp(math_functions[position].name, name) != 0)
-        position++;
-    return position;
-}
 
 static const struct {
     char name[sizeof "unsigned long long"];
@@ -132,6 +112,16 @@ const struct typed *typed_convert(loom_ctx *ctx, const struct typed *expr, enum 
         ctx, (struct typed){OP_CONVERT, type, .offset = expr->offset, .n = 1, .args = &expr});
 }
 
+const struct typed *typed_cast(loom_ctx *ctx, const struct typed *expr, enum scalar_type type)
+{
+    if (expr->op == OP_CONVERT && expr->type == type)
+        expr = expr->args[0];
+    if (expr->type == type)
+        return expr;
+    return typed_make(ctx,
+                      (struct typed){OP_CAST, type, .offset = expr->offset, .n = 1, .args = &expr});
+}
+
 const struct typed *typed_apply(loom_ctx *ctx, enum typed_op op, const struct typed **args,
                                 size_t n, size_t offset)
 {
@@ -188,6 +178,14 @@ const struct typed *typed_rewrite(loom_ctx *ctx, const struct typed *expr, typed
     for (size_t i = 0; i < expr->n; i++)
         args[i] = typed_rewrite(ctx, expr->args[i], rewrite, user);
     return rewrite(ctx, typed_with_args(ctx, expr, args), user);
+}
+
+bool typed_has(const struct typed *expr, enum typed_op op, const struct argument *variable)
+{
+    bool found = expr->op == op && (!variable || expr->argument == variable);
+    for (size_t i = 0; !found && i < expr->n; i++)
+        found = typed_has(expr->args[i], op, variable);
+    return found;
 }
 
 bool typed_is_same(const struct typed *a, const struct typed *b)

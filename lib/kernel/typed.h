@@ -91,18 +91,6 @@ struct typed {
     const struct typed *const *args;
 };
 
-struct math_function {
-    char name[8];
-    enum scalar_type type; /* of the arguments and the result */
-    unsigned n_args;
-};
-
-enum { N_MATH_FUNCTIONS = 14 };
-
-const struct math_function *math_function_at(size_t position);
-/* N_MATH_FUNCTIONS if there is none of that name. */
-size_t math_function_find(const char *name);
-
 const char *type_name(enum scalar_type type);
 /* Empty for what is not an operator. */
 const char *typed_symbol(enum typed_op op);
@@ -137,6 +125,7 @@ const struct typed *typed_apply(loom_ctx *ctx, enum typed_op op, const struct ty
                                 size_t n, size_t offset);
 const struct typed *typed_binary(loom_ctx *ctx, enum typed_op op, const struct typed *a,
                                  const struct typed *b);
+const struct typed *typed_cast(loom_ctx *ctx, const struct typed *expr, enum scalar_type type);
 /* An int if it fits, and otherwise a long. */
 const struct typed *typed_integer(loom_ctx *ctx, int64_t value);
 
@@ -144,6 +133,8 @@ const struct typed *typed_integer(loom_ctx *ctx, int64_t value);
 typedef const struct typed *typed_rewriter(loom_ctx *ctx, const struct typed *expr, void *user);
 const struct typed *typed_rewrite(loom_ctx *ctx, const struct typed *expr, typed_rewriter *rewrite,
                                   void *user);
+/* Whether a node of expr has the operator and, unless that is NULL, the variable. */
+bool typed_has(const struct typed *expr, enum typed_op op, const struct argument *variable);
 /* Whether the two are written alike. */
 bool typed_is_same(const struct typed *a, const struct typed *b);
 

@@ -5,7 +5,8 @@
 int signature_width(const struct signature *signature)
 {
     for (size_t i = 0; i < signature->n; i++)
-        if (signature->arguments[i].rank == 0 && signature->arguments[i].type == TYPE_LONG)
+        if (signature->arguments[i].rank == 0 && type_is_integer(signature->arguments[i].type) &&
+            !type_holds(TYPE_INT, signature->arguments[i].type))
             return WIDE_BITS;
     return NARROW_BITS;
 }

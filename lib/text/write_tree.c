@@ -127,6 +127,13 @@ static void write_node(struct writer *writer, const struct tree *node, size_t in
     }
 }
 
+void write_indented_tree(struct writer *writer, const struct tree *root, size_t indent)
+{
+    start_line(writer, indent, "");
+    write_node(writer, root, indent);
+    put_char(writer->out, '\n');
+}
+
 void write_tree(struct writer *writer, const void *object)
 {
     write_node(writer, object, 0);

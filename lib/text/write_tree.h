@@ -6,5 +6,7 @@
 
 /* Of a struct tree. */
 text_writer write_tree;
+/* As the value of a key, from the end of its line on. */
+void write_indented_tree(struct writer *writer, const struct tree *root, size_t indent);
 
 #endif

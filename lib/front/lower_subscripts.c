@@ -1,0 +1,131 @@
+#include "front/lower.h"
+#include "front/parse.h"
+
+/* The function evaluates the expression even where the original would not get to it. */
+static const struct typed *avoid_trap(loom_ctx *ctx, const struct typed *expr, void *unused)
+{
+    (void)unused;
+    if ((expr->op != OP_DIV && expr->op != OP_REM) || !type_is_integer(expr->type) ||
+        !typed_has(expr->args[1], OP_SCALAR, NULL))
+        return expr;
+    const struct typed *args[] = {typed_truth(ctx, expr->args[1]), expr, typed_integer(ctx, 0)};
+    return typed_apply(ctx, OP_CHOICE, args, 3, expr->offset);
+}
+
+static const struct typed *derive(struct lowering *lowering, const struct typed *expr)
+{
+    struct builder *builder = lowering->parser->builder;
+    loom_ctx *ctx = builder->ctx;
+    struct signature *signature = &builder->kernel.signature;
+    const struct typed *value = typed_rewrite(ctx, expr, avoid_trap, NULL);
+    for (size_t i = signature->n - lowering->n_derived; i < signature->n; i++)
+        if (typed_is_same(signature->arguments[i].value, value))
+            return typed_variable(ctx, &signature->arguments[i], NULL);
+    if (lowering->n_derived == MAX_DERIVED)
+        return expr;
+    lowering->n_derived++;
+    const struct argument *added = signature_add(
+        ctx, signature,
+        (struct argument){builder_fresh_name(builder, "amount"), expr->type, .value = value});
+    lowering->assumptions.types = assumptions_start(ctx, signature, BOUNDED_BITS).types;
+    return typed_variable(ctx, added, NULL);
+}
+
+const struct typed *name_invariants(struct lowering *lowering, const struct typed *expr,
+                                    bool names_products)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (!type_is_integer(expr->type) || expr->op <= OP_ELEMENT)
+        return expr;
+    const bool is_invariant =
+        !typed_has(expr, OP_ELEMENT, NULL) && !typed_has(expr, OP_COORDINATE, NULL);
+    const bool is_linear = expr->op == OP_ADD || expr->op == OP_SUB ||
+                           (expr->op == OP_MUL && !names_products) ||
+                           (expr->op == OP_CONVERT && type_is_integer(expr->args[0]->type));
+    if (is_invariant && !is_linear)
+        return widen(ctx, expr, ALL_BYTES).culprit ? derive(lowering, expr) : expr;
+    const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
+    for (size_t i = 0; i < expr->n; i++)
+        args[i] = name_invariants(lowering, expr->args[i], names_products);
+    return typed_with_args(ctx, expr, args);
+}
+
+static const struct typed *settle_subscript(struct lowering *lowering, const struct typed *expr,
+                                            const struct set *reach)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    const struct widened wide = widen(ctx, expr, ADDRESS_BYTES);
+    if (wide.culprit || !assumptions_add(ctx, &lowering->assumptions, reach, wide.wraps))
+        return settle(lowering, expr, reach);
+    assume_bounded(wide.expr);
+    return wide.expr;
+}
+
+/* An affine condition tells where the accesses under it take place. */
+static const struct typed *settle_condition(struct lowering *lowering, const struct typed *expr,
+                                            const struct set *reach)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (typed_has(expr, OP_ELEMENT, NULL) || !typed_has(expr, OP_COORDINATE, NULL))
+        return settle(lowering, expr, reach);
+    const struct widened wide = widen(ctx, expr, ALL_BYTES);
+    if (wide.culprit ||
+        !assumptions_exclude(ctx, &lowering->assumptions, set_intersect(ctx, reach, wide.wraps)))
+        return settle(lowering, expr, reach);
+    assume_bounded(wide.expr);
+    return wide.expr;
+}
+
+static const struct set *narrowed(loom_ctx *ctx, const struct set *reach,
+                                  const struct typed *condition, bool on_failure)
+{
+    const struct outcomes outcomes = affine_outcomes(ctx, condition);
+    return set_intersect(ctx, reach, on_failure ? outcomes.fails : outcomes.holds);
+}
+
+const struct typed *settle(struct lowering *lowering, const struct typed *expr,
+                           const struct set *reach)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (expr->op == OP_COORDINATE)
+        return typed_cast(ctx, typed_coordinate(ctx, expr->position), expr->type);
+    const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
+    for (size_t i = 0; i < expr->n; i++) {
+        const bool is_condition = expr->op == OP_NOT || expr->op == OP_AND || expr->op == OP_OR ||
+                                  (expr->op == OP_CHOICE && i == 0);
+        const struct set *part = i > 0 && expr->op >= OP_AND
+                                     ? narrowed(ctx, reach, args[0], expr->op == OP_OR || i == 2)
+                                     : reach;
+        args[i] = (expr->op == OP_ELEMENT ? settle_subscript
+                   : is_condition         ? settle_condition
+                                          : settle)(lowering, expr->args[i], part);
+    }
+    if (expr->op != OP_ELEMENT || expr->n != 1)
+        return typed_with_args(ctx, expr, args);
+    /* A copy of its own, which may yet get more subscripts. */
+    struct typed *element = store_copy(ctx, typed_with_args(ctx, expr, args), sizeof *element);
+    LIST_PUSH(ctx, lowering->flat_accesses, (struct flat_access){element, expr->args[0], reach});
+    return element;
+}
+
+void lower_subscripts(struct lowering *lowering)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    for (size_t i = 0; i < lowering->items.n; i++) {
+        const struct item *item = &lowering->items.at[i];
+        for (size_t k = 0; k < item->assignments.n; k++) {
+            struct assignment *assignment = &item->assignments.at[k];
+            const struct set *reach = item->domain;
+            if (assignment->condition) {
+                assignment->condition = settle_condition(lowering, assignment->condition, reach);
+                reach = narrowed(ctx, reach, assignment->condition, false);
+            }
+            assignment->target = settle(lowering, assignment->target, reach);
+            assignment->value = settle(lowering, assignment->value, reach);
+        }
+    }
+    const struct signature *signature = lowering->parser->signature;
+    for (size_t i = 0; i < signature->n; i++)
+        if (signature->arguments[i].rank == 1 && !signature->arguments[i].is_reference)
+            delinearize(lowering, (struct argument *)&signature->arguments[i]);
+}
