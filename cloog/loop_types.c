@@ -238,13 +238,34 @@ static loom_ast_node *separate_within_means(struct survey *survey, loom_ast_buil
     }
 }
 
+struct search {
+    const loom_id *iterator;
+    bool is_found;
+};
+
+static loom_bool look_for_loop(loom_ast_node *node, void *user)
+{
+    struct search *search = user;
+    if (loom_ast_node_get_type(node) == loom_ast_node_for) {
+        loom_ast_expr *iterator = loom_ast_node_for_get_iterator(node);
+        loom_id *id = loom_ast_expr_id_get_id(iterator);
+        search->is_found |= id == search->iterator;
+        loom_id_free(id);
+        loom_ast_expr_free(iterator);
+    }
+    return search->is_found ? loom_bool_false : loom_bool_true;
+}
+
 /* The generator refuses to unroll a loop with no constant bound, which tells which ones have. */
 static loom_ast_node *unroll_where_possible(struct survey *survey, loom_ast_build *build,
                                             size_t first, loom_ast_node *ast)
 {
     for (size_t i = survey->n_nests; ast && i-- > 0;) {
         struct nest *nest = &survey->nests[i];
-        if (nest->dimension < first)
+        struct search search = {survey->tree->variables[nest->dimension].id, false};
+        if (nest->dimension >= first)
+            loom_ast_node_foreach_descendant_top_down(ast, look_for_loop, &search);
+        if (!search.is_found)
             continue;
         const enum loom_ast_loop_type former = nest->type;
         nest->type = loom_ast_loop_unroll;

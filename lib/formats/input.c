@@ -40,7 +40,7 @@ static bool is_cloog_file(struct span text)
     if (span_starts_with_integer(context))
         return !has_any(context, ":[{");
     return (span_starts_with(context, "[") || span_starts_with(context, "{")) &&
-           !has_any(language, ":-%!&?");
+           !has_any(language, ":-%!&?(;");
 }
 
 const struct relation *read_scop(struct scop *scop, const struct source *source, int last_depth)
