@@ -146,9 +146,8 @@ static void *set_schedule(loom_ctx *ctx, const void *data)
     const struct schedule_args *args = data;
     loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
     changed->forebear = forebear_of(args->kernel);
-    const struct tree *root = tree_of(ctx, args->schedule);
-    if (root != args->kernel->schedule) {
-        kernel_adopt(ctx, changed, root);
+    if (args->schedule->root != args->kernel->schedule) {
+        kernel_adopt(ctx, changed, tree_of(ctx, args->schedule));
         kernel_check_equivalent(ctx, args->kernel, changed);
     }
     return loom_kernel_copy(changed);

@@ -31,13 +31,16 @@ def call(text, *flags):
 
 def output(text, *flags):
     done = call(text, *flags)
-    assert (done.returncode, done.stderr) == (0, b""), done.stderr.decode() + text
+    # Only the loops matter here, so the kernels take no care of bounds or ties.
+    others = re.sub(rb".*warning: (an access is outside|the schedule leaves).*\n", b"", done.stderr)
+    assert (done.returncode, others) == (0, b""), done.stderr.decode() + text
     return done.stdout.decode()
 
 
 def directives(text, *flags):
     """For each loop, what follows "omp" above it."""
-    return re.findall(r"(?:#pragma omp (.*)\n)? *for \(", output(text, "--target=openmp", *flags))
+    code = re.sub(r" if\(parallel: .*", "", output(text, "--target=openmp", *flags))
+    return re.findall(r"(?:#pragma omp (.*)\n)? *for \(", code)
 
 
 class Flags(unittest.TestCase):
@@ -51,18 +54,25 @@ class Flags(unittest.TestCase):
         cube = "[n] -> { S[i, j, k] : 0 <= i, j, k < n }"
         self.assertEqual(directives(kernel("A[i][j] += V[k]", "i, j, k", cube, "S[i, j, k]")), ["parallel for collapse(2)", "", ""])
         self.assertEqual(directives(kernel("V[i] += A[i][j]")), ["parallel for", ""])
-        self.assertEqual(directives(kernel("V[j] += A[i][j]")), ["", "parallel for simd"])
+        self.assertEqual(directives(kernel("V[j] += A[i][j]")), ["", "parallel for simd", "simd"])
         self.assertEqual(directives(kernel("V[0] += A[i][j]")), ["", ""])
         triangle = kernel("A[i][j] = 0", domain="[n] -> { S[i, j] : 0 <= j <= i < n }")
-        self.assertEqual(directives(triangle), ["parallel for", "simd"])
+        self.assertEqual(directives(triangle), ["parallel for schedule(dynamic)", "simd"])
         tiles = ["parallel for collapse(2)", "", "", "simd"]
         self.assertEqual(directives(kernel("A[i][j] = 0"), "--tile=8", "--no-atomic-upper-bound"), tiles)
         self.assertNotIn("pragma", output(triangle, "--target=c"))
 
-    def test_a_brief_inner_loop_gets_no_threads(self):
+    def test_threads_start_only_for_enough_work(self):
         strip = kernel("V[j] += A[i][j]", domain="[n] -> { S[i, j] : 0 <= i < n and 0 <= j < n, 1024 }")
         self.assertEqual(directives(strip), ["", "simd"])
-        self.assertEqual(directives(strip.replace("1024", "1025")), ["", "parallel for simd"])
+        self.assertEqual(directives(strip.replace("1024", "1000000")), ["", "parallel for simd", "simd"])
+        test = r"2.0 \* \(double\)n >= LOOM_MIN_PARALLEL_WORK"
+        self.assertRegex(output(strip.replace(", 1024", ""), "--target=openmp"), rf"if \({test}\) {{\n *#pragma omp parallel for")
+        self.assertRegex(output(kernel("V[i] += A[i][0]", "i", "[n] -> { S[i] : 0 <= i < n }", "S[i]"), "--target=openmp"), rf"simd if\(parallel: {test}")
+
+    def test_no_threads_start_in_a_hot_loop(self):
+        cube = "[n] -> { S[i, j, k] : 0 <= i, j, k < n }"
+        self.assertEqual(directives(kernel("V[k] += A[i][j]", "i, j, k", cube, "S[i, j, k]")), ["", "", "simd"])
 
     def test_an_affine_condition_limits_a_read(self):
         self.assertEqual(directives(kernel("A[i][j] = i < 0 ? A[i - 1][j - 1] : 0"))[0], "parallel for")
@@ -148,6 +158,14 @@ class RandomNest:
         plain = rng.choice([usual] * 6 + ["i + j", "2 * i - j", f"2 * {usual}", f"-{usual}", "0"]) + f" + {rng.choice([0, 0, 1, -1, 5])}"
         return rng.choice([plain] * 4 + [f"({plain}) / {rng.choice([2, -3])}", f"({plain}) % {rng.choice([3, -4])}"])
 
+    def history(self, order):
+        """The writer of what each instance reads, and of each element in the end."""
+        sources, last = {}, {}
+        for point in order:
+            sources[point] = last.get(self.touched[point][1])
+            last[self.touched[point][0]] = point
+        return sources, last
+
     def pair_in(self, message):
         found = re.search(r"S\[(.*?)\] (\w+) A\[(.*?)\]\[(.*?)\] and S\[(.*?)\] (\w+) it", message)
         a, b, element = eval(found[1]), eval(found[5]), (int(found[3]), int(found[4]))
@@ -180,9 +198,10 @@ class BruteForce(unittest.TestCase):
             tile = {p: [value // size for value, size in zip(time[p], sizes)] for p in time}
             reversed_pairs = [(a, b) for a, b in nest.conflicts if time[a] < time[b] and tile[a] > tile[b]]
             done = call(kernel(nest.body, members, nest.domain), "--target=c", "--tile={},{}".format(*sizes))
-            self.assertEqual(done.returncode, int(bool(reversed_pairs)), (nest.body, members, sizes, done.stderr))
-            if reversed_pairs:
-                self.assertIn(nest.pair_in(done.stderr.decode()), reversed_pairs)
+            is_same = nest.history(sorted(time, key=time.get)) == nest.history(sorted(time, key=lambda p: (tile[p], time[p])))
+            self.assertEqual(done.returncode, int(not is_same), (nest.body, members, sizes, done.stderr))
+            if not is_same:
+                self.assertIn(nest.pair_in(done.stderr.decode().splitlines()[-1]), reversed_pairs)
             seen.add(done.returncode)
         self.assertEqual(seen, {0, 1})
 

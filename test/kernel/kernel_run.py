@@ -22,6 +22,7 @@ from kernel_suite import BASE_FLAGS, Kernel, build, own_kernels, run
 DRIVER = Path("polyloom").resolve()
 # A prototype with a size of 0 breaks C's rule for array bounds before any of our code runs.
 SANITIZE = ["-O0", "-fsanitize=address,undefined", "-fno-sanitize=vla-bound", "-fno-sanitize-recover=all"]
+SANITIZE += ["-DLOOM_MIN_PARALLEL_WORK=0"]  # threads start at the smallest sizes too
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 SKIPPED = 77
 
