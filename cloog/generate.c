@@ -199,10 +199,10 @@ static void mark_loop(struct clast_for *loop, void *data)
         tree_fail(marking->tree, NULL);
 }
 
-static bool has_later_first_depth(const CloogOptions *options)
+static bool has_chosen_depths(const CloogOptions *options)
 {
     for (int i = 0; options->fs && i < options->fs_ls_size; i++)
-        if (options->fs[i] > 1)
+        if (options->fs[i] != -1)
             return true;
     return options->f > 1;
 }
@@ -216,7 +216,7 @@ bool tree_generate(struct clast_stmt *tree, const CloogOptions *options, bool kn
      * Inside tiles it pays to split loops also where only inner bounds leave a statement out. From
      * the outermost loop on, that would multiply the code.
      */
-    if (has_later_first_depth(options))
+    if (has_chosen_depths(options))
         loom_options_set_ast_build_separation_bounds(tree->ctx,
                                                      LOOM_AST_BUILD_SEPARATION_BOUNDS_IMPLICIT);
     /* A marked loop must run over the values of its dimension. */
