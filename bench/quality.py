@@ -66,7 +66,7 @@ class Bench:
         entry = self.entry(code, *samples)
         if not entry.exists():
             with tempfile.NamedTemporaryFile("w") as file:
-                file.write(code)
+                file.write(code + "\n")
                 file.flush()
                 entry.write_bytes(subprocess.check_output([self.programs / "run_code", file.name, *samples]))
         return [Run(*map(int, line.split())) for line in entry.read_text().splitlines()]

@@ -28,9 +28,26 @@ static const struct aff *substitute_args(loom_ctx *ctx, const struct instances *
     return args ? args : instances->args;
 }
 
+static const struct known_floor *add_floor(loom_ctx *ctx, struct known_floor floor)
+{
+    return memcpy(STORE(ctx, struct known_floor, 1), &floor, sizeof floor);
+}
+
+static const struct known_floor *substitute_floors(loom_ctx *ctx, const struct known_floor *known,
+                                                   struct subst subst)
+{
+    if (!known)
+        return NULL;
+    const struct known_floor next = {known->floor, aff_substitute(ctx, known->value, subst),
+                                     substitute_floors(ctx, known->next, subst)};
+    return aff_equal(next.value, known->value) && next.next == known->next ? known
+                                                                           : add_floor(ctx, next);
+}
+
 struct instances instances_substitute(loom_ctx *ctx, struct instances instances, struct subst subst)
 {
     instances.args = substitute_args(ctx, &instances, subst);
+    instances.floors = substitute_floors(ctx, instances.floors, subst);
     instances.set = set_substitute(ctx, instances.set, subst);
     return instances;
 }
@@ -54,6 +71,7 @@ static void impose(loom_ctx *ctx, struct instances *instances, struct aff equali
             parts[i] = conj_eliminate(ctx, instances->set->parts[i], equality, step);
         instances->set = set_make(ctx, parts, instances->set->n);
         instances->args = substitute_args(ctx, instances, subst);
+        instances->floors = substitute_floors(ctx, instances->floors, subst);
         if (step.is_solved)
             return;
         equality = aff_substitute(ctx, equality, subst);
@@ -275,14 +293,62 @@ instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts dom
     return trimmed;
 }
 
+static size_t count_local_floors(const struct form *form)
+{
+    size_t n = 0;
+    for (size_t i = form->floored ? form->n : 0; i-- > 0 && form->terms[i].var->level >= LEVEL_LOCAL;)
+        n += form->terms[i].var->n_floors;
+    return n;
+}
+
+static struct aff translate(loom_ctx *ctx, struct instances *instances, struct aff aff,
+                            struct facts domain);
+
+/*
+ * Point loops use the floors that tile loops have fixed. Substitution changes a floor's normal
+ * form past recognition, so each is looked up as the schedule has it.
+ */
+static struct aff translate_floor(loom_ctx *ctx, struct instances *instances,
+                                  const struct var *floor, struct facts domain)
+{
+    for (const struct known_floor *known = instances->floors; known; known = known->next)
+        if (known->floor == floor)
+            return known->value;
+    struct aff value =
+        aff_floor(ctx, translate(ctx, instances, floor->numerator, domain), floor->divisor);
+    if (value.form->floored) {
+        const struct conj *hull = set_hull(ctx, instances->set, domain.hull);
+        const struct aff simple =
+            aff_simplify_floors(ctx, value, conj_intersect(ctx, hull, domain.hull));
+        if (count_local_floors(simple.form) == 0 ||
+            count_local_floors(simple.form) < count_local_floors(value.form))
+            value = simple;
+    }
+    instances->floors = add_floor(ctx, (struct known_floor){floor, value, instances->floors});
+    return value;
+}
+
+/* From the statement's coordinates to the variables of the instances. */
+static struct aff translate(loom_ctx *ctx, struct instances *instances, struct aff aff,
+                            struct facts domain)
+{
+    struct aff floors = aff_constant(ctx, 0);
+    const struct form *form = aff.form;
+    for (size_t i = 0; form->floored && i < form->n; i++) {
+        const struct term term = form->terms[i];
+        if (term.var->divisor == 0)
+            continue;
+        floors = aff_combine(ctx, 1, floors, term.coef,
+                             translate_floor(ctx, instances, term.var, domain));
+        aff = aff_without(ctx, aff, term.var);
+    }
+    return aff_add(ctx, aff_substitute(ctx, aff, to_args(instances)), floors);
+}
+
 static void assign_dimension(loom_ctx *ctx, struct instances *instances, struct aff value,
                              size_t depth, struct facts domain)
 {
-    value = aff_substitute(ctx, value, to_args(instances));
-    if (value.form->floored) {
-        const struct conj *hull = set_hull(ctx, instances->set, domain.hull);
-        value = aff_simplify_floors(ctx, value, conj_intersect(ctx, hull, domain.hull));
-    }
+    value = translate(ctx, instances, value, domain);
     impose(ctx, instances, aff_sub(ctx, value, aff_var(ctx, var_dim(ctx, depth))));
 }
 

@@ -11,10 +11,18 @@
 #include "gen/facts.h"
 #include "schedule/tree.h"
 
+/* A floor of the statement's coordinates that an outer band member has, and its value now. */
+struct known_floor {
+    const struct var *floor;
+    struct aff value;
+    const struct known_floor *next;
+};
+
 struct instances {
     const struct tuple *statement;
     const struct set *set;
     const struct aff *args; /* in the store */
+    const struct known_floor *floors; /* in the store; may always be set to NULL */
     size_t n_locals;        /* no local from this one on is in use */
     bool has_existentials;  /* then several points of the set may be one execution */
     num shift;              /* taken off the current dimension, to line up strides */

@@ -1,5 +1,6 @@
 #include "set/coalesce.h"
 
+#include "set/congruence.h"
 #include "set/query.h"
 #include "set/simplify.h"
 
@@ -133,6 +134,17 @@ static bool wrap(loom_ctx *ctx, const struct side *flat, const struct side *othe
     return false;
 }
 
+/* Adds what holds for both sides of the congruences and remainders that each has of its own. */
+static void join_residues(loom_ctx *ctx, const struct side sides[2], con_list *valid)
+{
+    for (size_t i = 0; i < sides[0].cut.n; i++) {
+        struct con joined;
+        if (congruence_extend(ctx, sides[0].cut.at[i], sides[0].facts, sides[1].facts, &joined) ||
+            remainders_join(ctx, sides[0].cut.at[i], sides[1].cut, &joined))
+            LIST_PUSH(ctx, *valid, joined);
+    }
+}
+
 /* Whether two parallel constraints leave a gap between the parts, over which none can merge. */
 static bool are_apart(loom_ctx *ctx, const struct side sides[2])
 {
@@ -163,6 +175,7 @@ static const struct conj *merge(loom_ctx *ctx, const struct conj *a, const struc
     classify(ctx, &sides[1], &sides[0], &valid);
     if (sides[1].cut.n == 0)
         return b;
+    join_residues(ctx, sides, &valid);
     const struct conj *hull = conj_make(ctx, valid.at, valid.n);
     if (!is_covered(ctx, hull, sides, context)) {
         if (!wrap(ctx, &sides[0], &sides[1], &valid) && !wrap(ctx, &sides[1], &sides[0], &valid))

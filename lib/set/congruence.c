@@ -81,3 +81,91 @@ const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj
     }
     return conj;
 }
+
+bool congruence_extend(loom_ctx *ctx, struct con con, const struct conj *own,
+                       const struct conj *other, struct con *extended)
+{
+    num miss = 0;
+    if (con.modulus <= 0 || !lattice_remainder(ctx, other, con.aff, con.modulus, &miss))
+        return false;
+    /* A multiple of another expression, which vanishes on own, may make up for the miss. */
+    for (size_t i = 0; i < own->n; i++) {
+        const struct con pivot = own->cons[i];
+        num height = 0;
+        num inverse = 0;
+        num unused = 0;
+        if (pivot.modulus == CON_GE || pivot.aff.form == con.aff.form ||
+            num_mod(ctx, pivot.modulus, con.modulus) != 0 ||
+            !lattice_remainder(ctx, other, pivot.aff, con.modulus, &height) || height == 0)
+            continue;
+        const num gcd = num_bezout(ctx, height, con.modulus, &inverse, &unused);
+        if (num_mod(ctx, miss, gcd) != 0)
+            continue;
+        const num factor = num_mul(ctx, num_floor_div(ctx, miss, gcd), inverse);
+        *extended = con_normalize(
+            ctx, con_multiple(aff_combine(ctx, 1, con.aff, -factor, pivot.aff), con.modulus));
+        return true;
+    }
+    const num shared = num_gcd(ctx, miss, con.modulus);
+    *extended = con_normalize(ctx, con_multiple(con.aff, shared));
+    return shared != 1;
+}
+
+/* aff mod modulus < length */
+struct arc {
+    struct aff aff;
+    num modulus, length;
+};
+
+static bool as_arc(loom_ctx *ctx, struct con con, struct arc *arc)
+{
+    if (con.modulus != CON_GE || !con.aff.form->floored) {
+        *arc = (struct arc){con.aff, con.modulus, 1};
+        return con.modulus > 0;
+    }
+    const struct term top = form_top(con.aff.form);
+    if (top.var->divisor != num_abs(top.coef))
+        return false;
+    /* The constraint is r <= edge, or r >= edge, of the remainder r. */
+    const num sign = top.coef > 0 ? 1 : -1;
+    const struct aff edge = aff_combine(ctx, sign, con.aff, 1,
+                                        aff_mod(ctx, top.var->numerator, top.var->divisor));
+    *arc = (struct arc){top.var->numerator, top.var->divisor, num_add(ctx, edge.constant, 1)};
+    if (sign < 0) {
+        arc->aff = aff_shift(ctx, arc->aff, -edge.constant);
+        arc->length = num_sub(ctx, arc->modulus, edge.constant);
+    }
+    return aff_is_constant(edge);
+}
+
+/* Whether b starts within a, or right after it. */
+static bool extend_arc(loom_ctx *ctx, struct arc a, struct arc b, struct con *joined)
+{
+    const struct aff offset = aff_sub(ctx, a.aff, b.aff);
+    const num start = num_mod(ctx, offset.constant, a.modulus);
+    if (num_mod(ctx, offset.form->content, a.modulus) != 0 || num_less(a.length, start))
+        return false;
+    const num last = num_add(ctx, num_max(a.length, num_add(ctx, start, b.length)), -1);
+    /* Of the two ends, that which needs no constant in the remainder is the shorter to write. */
+    const struct aff from_end = aff_shift(ctx, a.aff, num_sub(ctx, -1, last));
+    if (num_mod(ctx, from_end.constant, a.modulus) == 0)
+        *joined = con_ge(aff_shift(ctx, aff_mod(ctx, from_end, a.modulus),
+                                   num_sub(ctx, num_add(ctx, last, 1), a.modulus)));
+    else
+        *joined = con_ge(aff_shift(ctx, aff_neg(aff_mod(ctx, a.aff, a.modulus)), last));
+    *joined = con_normalize(ctx, *joined);
+    return true;
+}
+
+bool remainders_join(loom_ctx *ctx, struct con con, con_list others, struct con *joined)
+{
+    struct arc own;
+    struct arc other;
+    if (!as_arc(ctx, con, &own))
+        return false;
+    for (size_t i = 0; i < others.n; i++)
+        if (as_arc(ctx, others.at[i], &other) && other.modulus == own.modulus &&
+            (extend_arc(ctx, own, other, joined) || extend_arc(ctx, other, own, joined)))
+            return true;
+    return false;
+}

@@ -1,4 +1,4 @@
-/* Congruences that are really equalities, and inequalities that hide congruences. All exact. */
+/* Congruences that are really equalities, that inequalities hide, or that a union has. */
 #ifndef LOOM_SET_CONGRUENCE_H
 #define LOOM_SET_CONGRUENCE_H
 
@@ -13,5 +13,18 @@ const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
  * (4 i + n) mod 12 <= 3 does.
  */
 const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj, uint32_t level);
+
+/*
+ * From a congruence of own, derives one that holds on other too. So i = 0 and j even, beside i = 1
+ * and j odd, give that j - i is even. False if none is found.
+ */
+bool congruence_extend(loom_ctx *ctx, struct con con, const struct conj *own,
+                       const struct conj *other, struct con *extended);
+
+/*
+ * If con and one of the others each give a range of the same remainder, and those ranges meet,
+ * gives their union.
+ */
+bool remainders_join(loom_ctx *ctx, struct con con, con_list others, struct con *joined);
 
 #endif
