@@ -52,8 +52,8 @@ static void print_samples(isl_set *valid, isl_union_set *domain)
     static const struct {
         int low, high;
         bool needs_work;
-    } ranges[] = {{1, 2, true},  {1, 6, true},   {-3, 4, false}, {3, 13, true},   {-9, 9, false},
-                  {0, 3, true},  {-12, 12, true}, {0, 2, false}, {5, 20, true},   {32, 37, true},
+    } ranges[] = {{1, 2, true},  {1, 6, true},    {-3, 4, false}, {3, 13, true}, {-9, 9, false},
+                  {0, 3, true},  {-12, 12, true}, {0, 2, false},  {5, 20, true}, {32, 37, true},
                   {0, 40, true}, {60, 140, true}, {0, 8, true}};
     isl_set *busy = isl_set_intersect(isl_set_copy(valid), isl_union_set_params(domain));
     valid = isl_set_align_params(valid, isl_set_get_space(busy));

@@ -76,7 +76,7 @@ class Bench:
         samples = re.findall(r"(?m)^//((?: \w+=-?\d+)*)$", theirs)
         if not samples:
             return None
-        ours = subprocess.check_output([*self.driver, path], text=True)
+        ours = subprocess.run([*self.driver, path], capture_output=True, text=True, check=True).stdout
         pairs = list(zip(self.runs(ours, samples), self.runs(theirs, samples)))
         whole = [(a, b) for a, b in pairs if b.calls < MAX_CALLS]
         counted = whole or pairs[:1]

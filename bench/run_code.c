@@ -102,7 +102,8 @@ static struct node *read_until(const char *end)
 static struct node *read_operand(void)
 {
     if (take("-"))
-        return make((struct node){SUB, .a = make((struct node){.op = NUMBER}), .b = read_operand()});
+        return make(
+            (struct node){SUB, .a = make((struct node){.op = NUMBER}), .b = read_operand()});
     if (take("(")) {
         if (!take_type())
             return read_until(")");
@@ -115,6 +116,8 @@ static struct node *read_operand(void)
             return make((struct node){op, .a = first, .b = read_until(")")});
         }
     }
+    if (take("INT64_MAX"))
+        return make((struct node){NUMBER, .value = INT64_MAX});
     require(is_word(*cursor));
     if (!isdigit((unsigned char)*cursor))
         return make((struct node){NAME, .value = take_name()});
@@ -154,8 +157,11 @@ static struct node *read_statement(void)
     } else if (take("for") && take("(")) {
         *node = (struct node){FOR, .a = read_statement()};
         node->b = read_until(";");
-        require(take_name() == node->a->value && take("+="));
+        struct node *iterator = make((struct node){NAME, .value = take_name()});
+        const bool adds = take("+=");
+        require(adds || take("="));
         node->c = read_until(")");
+        node->c = adds ? make((struct node){ADD, .a = iterator, .b = node->c}) : node->c;
         node->d = read_statement();
     } else if (take_type()) {
         *node = (struct node){ASSIGN, .value = take_name()};
@@ -239,7 +245,7 @@ static void run(const struct node *node)
         } else {
             for (run(node->a); may_go_on() && evaluate(node->b);) {
                 run(node->d);
-                values[node->a->value] += evaluate(node->c);
+                values[node->a->value] = evaluate(node->c);
             }
         }
     }

@@ -63,6 +63,7 @@ static const char help[] =
     "      --[no-]scale-strides          turn strided loops into loops with step 1\n"
     "      --[no-]allow-else             use else\n"
     "      --[no-]allow-or               use || in conditions\n"
+    "      --favor=WHAT                  size, speed, or a balance of the two (default)\n"
     "      --separation-bounds=WHICH     separate by explicit (default) or implicit bounds\n"
     "      --isolate-full-tiles          give full tiles loops with constant trip counts (off)\n"
     "\n"
@@ -108,6 +109,7 @@ enum flag {
     FLAG_NO_VALIDATE,
     FLAG_MAX_STEPS,
     FLAG_MAX_MEMORY,
+    FLAG_FAVOR,
     FLAG_SEPARATION_BOUNDS,
     FLAG_VERSION,
     FLAG_SWITCHES /* two for each switch: off, then on */
@@ -141,6 +143,7 @@ static const struct option plain_flags[] = {
     {"max-steps", required_argument, NULL, FLAG_MAX_STEPS},
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
     {"jobs", required_argument, NULL, 'j'},
+    {"favor", required_argument, NULL, FLAG_FAVOR},
     {"separation-bounds", required_argument, NULL, FLAG_SEPARATION_BOUNDS},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, FLAG_VERSION},
@@ -202,6 +205,16 @@ static bool choose_format(enum format format, struct arguments *arguments)
         return refuse("--json, --program and --target or --data-plan exclude each other");
     arguments->format = format;
     return true;
+}
+
+static bool read_favor(const char *name, int *favor)
+{
+    static const char *const names[] = {
+        [loom_favor_balance] = "balance", [loom_favor_size] = "size", [loom_favor_speed] = "speed"};
+    for (*favor = 0; *favor <= loom_favor_speed; ++*favor)
+        if (strcmp(name, names[*favor]) == 0)
+            return true;
+    return refuse("--favor is size, speed or balance, not '%s'", name);
 }
 
 static bool read_size(const char *flag, const char *text, int64_t *size)
@@ -331,6 +344,8 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return read_count("--max-steps", value, "", &arguments->max_steps);
     case FLAG_MAX_MEMORY:
         return read_count("--max-memory", value, "KMG", &arguments->max_memory);
+    case FLAG_FAVOR:
+        return read_favor(value, &arguments->favor);
     case FLAG_SEPARATION_BOUNDS:
         arguments->implicit_separation_bounds =
             strcmp(value, "implicit") == 0 ? CHOICE_ON : CHOICE_OFF;
@@ -463,6 +478,7 @@ loom_stat configure(loom_ctx *ctx, const struct arguments *arguments)
     for (size_t i = 0; i < N_SWITCHES; i++)
         if (arguments->switches[i] != CHOICE_DEFAULT)
             switches[i].set(ctx, arguments->switches[i] == CHOICE_ON);
+    loom_options_set_ast_build_favor(ctx, arguments->favor);
     if (arguments->implicit_separation_bounds != CHOICE_DEFAULT)
         loom_options_set_ast_build_separation_bounds(ctx, arguments->implicit_separation_bounds ==
                                                               CHOICE_ON);

@@ -51,6 +51,7 @@ struct arguments {
     size_t n_parameters;
     enum choice switches[N_SWITCHES];
     enum choice implicit_separation_bounds;
+    int favor;
     struct kernel_flags kernel;
     struct c_flags c;
     bool validate;

@@ -1,4 +1,4 @@
-/* The options that steer generation. They belong to the context, and any non-zero value is on. */
+/* The options that steer generation. They belong to the context, and a non-zero switch is on. */
 #ifndef POLYLOOM_OPTIONS_H
 #define POLYLOOM_OPTIONS_H
 
@@ -45,6 +45,14 @@ LOOM_API int loom_options_get_ast_build_allow_else(loom_ctx *ctx);
 /* Default on: conditions may have an or. Otherwise the body is repeated for each case. */
 LOOM_API loom_stat loom_options_set_ast_build_allow_or(loom_ctx *ctx, int value);
 LOOM_API int loom_options_get_ast_build_allow_or(loom_ctx *ctx);
+
+/*
+ * Default balance: what the generator prefers where it can trade the size of the code against the
+ * tests that it executes. Loop types are obeyed in any case. Another value is an error.
+ */
+enum loom_favor { loom_favor_balance, loom_favor_size, loom_favor_speed };
+LOOM_API loom_stat loom_options_set_ast_build_favor(loom_ctx *ctx, int value);
+LOOM_API int loom_options_get_ast_build_favor(loom_ctx *ctx);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,8 @@
 #ifndef LOOM_BASE_OPTIONS_H
 #define LOOM_BASE_OPTIONS_H
 
+#include <polyloom/options.h>
+
 #include <stdbool.h>
 
 struct options {
@@ -17,6 +19,7 @@ struct options {
     int parameter_width;
     /* The caller lowers the width on overflow, and needs nests without guards between the loops. */
     bool is_width_negotiable;
+    enum loom_favor favor;
 
     /* Printing. */
     bool always_print_block;

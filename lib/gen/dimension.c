@@ -1,5 +1,6 @@
 /* One dimension: its independent groups of statements, its isolated part and its loop types. */
 #include "base/limits.h"
+#include "gen/choice.h"
 #include "gen/holes.h"
 #include "gen/map_options.h"
 #include "gen/order.h"
@@ -32,7 +33,7 @@ static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list lis
         return;
     const num size =
         type == LOOP_DEFAULT && site->end < LIMIT_LOOP_DEPTH ? sparse_period(ctx, site, list) : 1;
-    if (size != 1) {
+    if (size != 1 && site_chooses(site, CHOICE_UNFLATTEN)) {
         const struct site split = site_strip_mine(ctx, site, size);
         plan_dimension(ctx, &split, sparse_split(ctx, site, list, size), out);
         return;
@@ -140,11 +141,15 @@ static void plan_isolated(loom_ctx *ctx, const struct site *site, instance_list 
             other = instances_restrict(
                 ctx, list, set_subtract_in(ctx, set_universe(ctx), near, context), site->domain);
     }
-    plan_beside(ctx, site, before, member->type, out);
-    plan_typed(ctx, site, instances_restrict(ctx, list, isolated, site->domain),
+    struct site rim = *site;
+    struct site core = *site;
+    rim.is_rim = core.is_isolated = true;
+    rim.is_isolated = false;
+    plan_beside(ctx, &rim, before, member->type, out);
+    plan_typed(ctx, &core, instances_restrict(ctx, list, isolated, site->domain),
                member->isolated_type, out);
-    plan_beside(ctx, site, after, member->type, out);
-    plan_beside(ctx, site, other, member->type, out);
+    plan_beside(ctx, &rim, after, member->type, out);
+    plan_beside(ctx, &rim, other, member->type, out);
 }
 
 /* If every member has a constant here, plans them by value, without any set algebra. */
@@ -174,6 +179,27 @@ static bool plan_constants(loom_ctx *ctx, const struct site *site, instance_list
     return true;
 }
 
+static bool isolates(const struct site *site)
+{
+    return site->band && site->band->band->isolate && !site->strip;
+}
+
+static bool has_map_options(const struct site *site)
+{
+    return site->range && site->job->options && !site->strip;
+}
+
+static void plan_group(loom_ctx *ctx, const struct site *site, instance_list list, plan_list *out)
+{
+    const struct member *member = site->band ? &site->band->band->members[site_member(site)] : NULL;
+    if (isolates(site))
+        plan_isolated(ctx, site, list, member, out);
+    else if (has_map_options(site))
+        plan_regions(ctx, site, list, map_options_regions(ctx, site), out);
+    else
+        plan_typed(ctx, site, list, member && !site->strip ? member->type : LOOP_DEFAULT, out);
+}
+
 void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, plan_list *out)
 {
     if (list.n == 0 || uniform_screen(ctx, site, list, out) ||
@@ -183,27 +209,21 @@ void plan_dimension(loom_ctx *ctx, const struct site *site, instance_list list, 
         plan_below(ctx, site, list, out);
         return;
     }
-    const struct member *member = site->band ? &site->band->band->members[site_member(site)] : NULL;
-    const bool isolates = site->band && site->band->band->isolate && !site->strip;
-    typed_region_list regions = {0};
-    if (site->range && site->job->options && !site->strip)
-        regions = map_options_regions(ctx, site);
-    else
-        LIST_PUSH(ctx, regions,
-                  {set_universe(ctx), member && !site->strip ? member->type : LOOP_DEFAULT});
-    if (!isolates && regions.n == 1 && plan_constants(ctx, site, list, out))
+    const bool is_cut =
+        isolates(site) || (has_map_options(site) && map_options_regions(ctx, site).n != 1);
+    if (!is_cut && plan_constants(ctx, site, list, out))
         return;
 
     const struct components groups = order_instances(ctx, site, list);
     struct site shared = *site;
-    shared.has_rivals |= isolates || groups.n > 1;
+    shared.has_rivals |= isolates(site) || groups.n > 1;
     for (size_t k = 0; k < groups.n; k++) {
         instance_list group = {0};
         for (size_t i = groups.starts[k]; i < groups.starts[k + 1]; i++)
             LIST_PUSH(ctx, group, list.at[groups.nodes[i]]);
-        if (isolates)
-            plan_isolated(ctx, &shared, group, member, out);
+        if (site->choices)
+            plan_group(ctx, &shared, group, out);
         else
-            plan_regions(ctx, &shared, group, regions, out);
+            choose_plan(ctx, &shared, group, plan_group, out);
     }
 }

@@ -296,7 +296,8 @@ instance_list instances_trim(loom_ctx *ctx, instance_list list, struct facts dom
 static size_t count_local_floors(const struct form *form)
 {
     size_t n = 0;
-    for (size_t i = form->floored ? form->n : 0; i-- > 0 && form->terms[i].var->level >= LEVEL_LOCAL;)
+    for (size_t i = form->floored ? form->n : 0;
+         i-- > 0 && form->terms[i].var->level >= LEVEL_LOCAL;)
         n += form->terms[i].var->n_floors;
     return n;
 }

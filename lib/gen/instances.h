@@ -21,11 +21,11 @@ struct known_floor {
 struct instances {
     const struct tuple *statement;
     const struct set *set;
-    const struct aff *args; /* in the store */
+    const struct aff *args;           /* in the store */
     const struct known_floor *floors; /* in the store; may always be set to NULL */
-    size_t n_locals;        /* no local from this one on is in use */
-    bool has_existentials;  /* then several points of the set may be one execution */
-    num shift;              /* taken off the current dimension, to line up strides */
+    size_t n_locals;                  /* no local from this one on is in use */
+    bool has_existentials;            /* then several points of the set may be one execution */
+    num shift;                        /* taken off the current dimension, to line up strides */
     /* In args, the coordinates are followed by the holes, and then by the values of hidden. */
     size_t n_holes;        /* see gen/holes.h; a point at which one is 0 is no execution */
     uint64_t tested_holes; /* a bit for each that the code around has seen to */
@@ -58,7 +58,7 @@ instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct
 bool instances_plainly_scheduled(instance_list list, const struct band *band);
 instance_list instances_expand(loom_ctx *ctx, instance_list list, const struct relation *expansion,
                                struct facts domain);
-/* region is over parameters and dimensions. */
+/* region is over parameters and dimensions, or over the locals of a single member too. */
 instance_list instances_restrict(loom_ctx *ctx, instance_list list, const struct set *region,
                                  struct facts domain);
 

@@ -4,16 +4,19 @@
  * instances share are pending: the body assumes them, and they are tested unless its loops
  * enforce them anyway.
  */
+#include "gen/choice.h"
+#include "gen/peel.h"
 #include "gen/planner.h"
 #include "gen/stride.h"
 #include "gen/unswitch.h"
 #include "set/coalesce.h"
+#include "set/congruence.h"
 #include "set/floors.h"
 #include "set/project.h"
 #include "set/query.h"
 #include "set/simplify.h"
 
-enum { MAX_RARE_CASES = 4, MAX_IDLE_NESTING = 2 };
+enum { MAX_IDLE_NESTING = 2, MAX_PEELED_NESTING = 2 };
 
 /* Of more cases of a bound than this, each is compared with only a few others. */
 enum { MANY_CASES = 64, NEAR_CASES = 16 };
@@ -24,7 +27,6 @@ struct scan {
     const struct set *shadows;
     const struct conj *hull; /* of the shadows, within the region */
     struct stride stride;
-    bool may_copy;
     num scale, origin; /* the user's coordinate is scale * dimension + origin + shift */
 };
 
@@ -286,18 +288,17 @@ static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is
     return loop;
 }
 
-/* A loop over a few single values is mostly idle, which is best found out before inner loops. */
-static const struct set *rare_iterations(loom_ctx *ctx, const struct scan *scan,
+/* Where the loop has work, if that is to be tested before the inner loops. Else the universe. */
+static const struct set *busy_iterations(loom_ctx *ctx, const struct scan *scan,
                                          struct facts domain)
 {
     const struct site *site = scan->site;
-    if (scan->shadows->n == 1 || scan->shadows->n > MAX_RARE_CASES ||
-        site->depth + 1 == site->end || scan->instances.n > 1)
-        return set_universe(ctx);
-    for (size_t i = 0; i < scan->shadows->n; i++)
-        if (!conj_lattice_at(scan->shadows->parts[i], site_level(site)))
-            return set_universe(ctx);
-    return facts_gist(ctx, domain, scan->shadows);
+    bool is_mostly_idle = scan->shadows->n > 1 && site->depth + 1 < site->end;
+    for (size_t i = 0; i < scan->shadows->n && is_mostly_idle; i++)
+        is_mostly_idle = conj_lattice_at(scan->shadows->parts[i], site_level(site));
+    return is_mostly_idle && site_chooses(site, CHOICE_SKIP)
+               ? facts_gist(ctx, domain, scan->shadows)
+               : set_universe(ctx);
 }
 
 static _Noreturn void fail_unbounded(loom_ctx *ctx, const struct scan *scan)
@@ -315,8 +316,8 @@ static _Noreturn void fail_unbounded(loom_ctx *ctx, const struct scan *scan)
     ctx_fail(ctx, loom_error_internal, "a loop has lost its lower bound");
 }
 
-static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_degenerate,
-                            plan_list *out)
+/* NULL if the loop would run nothing. */
+static struct plan *plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_degenerate)
 {
     const struct site *site = scan->site;
     const uint32_t level = site_level(site);
@@ -327,14 +328,14 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
     const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),
                                          stride_constraint(ctx, loop.stride, site->depth));
     const struct facts domain = facts_add(ctx, site->domain, inside);
-    const struct set *busy = rare_iterations(ctx, scan, domain);
+    const struct set *busy = busy_iterations(ctx, scan, domain);
     plan_list body = {0};
     plan_append_guarded(ctx, &body,
                         plan_body(ctx, scan, aff_var(ctx, var_dim(ctx, site->depth)),
                                   facts_add_set(ctx, domain, busy)),
                         busy, domain);
     if (body.n == 0)
-        return;
+        return NULL;
 
     struct plan *plan = plan_new(ctx, PLAN_LOOP, body);
     plan->loop = loop;
@@ -353,10 +354,7 @@ static void plan_iterations(loom_ctx *ctx, const struct scan *scan, bool is_dege
             set_restrict(ctx, guard, undischarged(ctx, pending, (plan_list){&plan, 1, 1}, context));
     }
     plan->guard = guard;
-    if (guard->n > 0 && scan->may_copy)
-        unswitch_append(ctx, out, plan, site->domain);
-    else if (guard->n > 0)
-        LIST_PUSH(ctx, *out, plan);
+    return guard->n > 0 ? plan : NULL;
 }
 
 static struct portion scale_down(loom_ctx *ctx, const struct scan *scan, const struct conj *region,
@@ -402,15 +400,72 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
     const struct conj *context = conj_add(ctx, site->domain.hull, congruence);
     if (scan->shadows->n > 1)
         scan->hull = conj_intersect(ctx, scan->hull, set_hull(ctx, scan->shadows, context));
-    scan->hull = conj_add(ctx, conj_gist(ctx, scan->hull, context), congruence);
+    scan->hull = conj_add(
+        ctx, conj_gist(ctx, conj_drop_rounding(ctx, scan->hull, context), context), congruence);
+}
+
+/* The bounds of the scaled dimension, as bounds of the dimension that the portion has. */
+static const struct conj *scale_up(loom_ctx *ctx, const struct scan *scan,
+                                   const struct conj *bounds)
+{
+    const struct var *dim = var_dim(ctx, scan->site->depth);
+    const struct aff scaled = aff_shift(ctx, aff_var(ctx, dim), -scan->origin);
+    struct con *cons = SCRATCH(ctx, struct con, bounds->n);
+    for (size_t i = 0; i < bounds->n; i++) {
+        const struct aff bound = bounds->cons[i].aff;
+        cons[i] = con_ge(aff_combine(ctx, form_top(bound.form).coef, scaled, scan->scale,
+                                     aff_without(ctx, bound, dim)));
+    }
+    return conj_make(ctx, cons, bounds->n);
+}
+
+/* Plans the portion again, as the core of the loop and its rims. False if it is all core. */
+static __attribute__((noinline)) bool plan_peeled(loom_ctx *ctx, const struct scan *scan,
+                                                  struct portion portion, const struct plan *loop,
+                                                  plan_list *out)
+{
+    const struct conj *core = scale_up(ctx, scan, peel_core(ctx, loop));
+    if (core->n == 0)
+        return false;
+    const conj_list regions = peel_regions(ctx, core, scan->site->depth);
+    const struct conj *whole = conj_intersect(
+        ctx, portion.region, scale_up(ctx, scan, plain_bounds(ctx, scan->hull, scan->site->depth)));
+    struct site site = *scan->site;
+    site.has_rivals = true;
+    for (size_t i = 0; i < regions.n; i++) {
+        site.is_rim = regions.at[i] != core;
+        const struct conj *region = conj_intersect(ctx, whole, regions.at[i]);
+        plan_loop(ctx, &site, (struct portion){portion.instances, region, LOOP_ATOMIC}, out);
+    }
+    return true;
+}
+
+/* Appends the loop, or versions of it with fewer guards if its type and the choices say so. */
+static void append_loop(loom_ctx *ctx, const struct scan *scan, struct portion portion,
+                        plan_list *out)
+{
+    const struct site *site = scan->site;
+    const size_t n_copies = *site->job->n_copies;
+    struct plan *loop = plan_iterations(ctx, scan, false);
+    if (!loop)
+        return;
+    if (site->is_rim || (portion.type != LOOP_DEFAULT && portion.type != LOOP_SEPARATE)) {
+        LIST_PUSH(ctx, *out, loop);
+        return;
+    }
+    /* Separation saw each statement whole, but its unrolled copies have bounds of their own. */
+    const bool must_peel = portion.type == LOOP_SEPARATE && *site->job->n_copies > n_copies &&
+                           nesting(loop->children) <= MAX_PEELED_NESTING && !ctx_is_thrifty(ctx);
+    if (!peel_is_possible(loop) || !(must_peel || site_chooses(site, CHOICE_PEEL)) ||
+        !plan_peeled(ctx, scan, portion, loop, out))
+        unswitch_append(ctx, site, loop, out);
 }
 
 void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, plan_list *out)
 {
-    struct scan scan = {.site = site,
-                        .stride = {1, aff_constant(ctx, 0)},
-                        .may_copy = portion.may_copy,
-                        .scale = 1};
+    if (!site_affords_loop(site, portion.instances))
+        return;
+    struct scan scan = {.site = site, .stride = {1, aff_constant(ctx, 0)}, .scale = 1};
     survey(ctx, &scan, portion);
     if (!scan.hull->is_false && !find_equality(&scan))
         apply_stride(ctx, &scan, portion.region);
@@ -419,13 +474,16 @@ void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, p
 
     const struct con *equality = find_equality(&scan);
     struct aff value;
+    struct plan *once = NULL;
     if (equality)
         plan_single_value(ctx, &scan, equality->aff, out);
     else if (may_repeat(ctx, &scan))
-        plan_iterations(ctx, &scan, false, out);
+        append_loop(ctx, &scan, portion, out);
     else if (find_single_value(ctx, &scan, &value))
         plan_single_value(ctx, &scan, aff_sub(ctx, aff_var(ctx, var_dim(ctx, site->depth)), value),
                           out);
     else
-        plan_iterations(ctx, &scan, true, out);
+        once = plan_iterations(ctx, &scan, true);
+    if (once)
+        LIST_PUSH(ctx, *out, once);
 }

@@ -1,7 +1,8 @@
 #include "gen/pieces.h"
 
+#include "gen/choice.h"
+#include "gen/gaps.h"
 #include "gen/order.h"
-#include "gen/stride.h"
 #include "gen/unroll.h"
 #include "set/coalesce.h"
 #include "set/project.h"
@@ -9,12 +10,10 @@
 #include "set/simplify.h"
 
 enum {
-    /* Past these, the default loop type makes one loop with guards. */
-    MAX_DEFAULT_SHADOWS = 12,
-    MAX_DEFAULT_PIECES = 12,
-    /* Outer loops are not split over bounds that differ by no more than this. */
-    MAX_NEAR = 2,
-    MAX_DIAGONAL_STATEMENTS = 4,
+    /* Past this, the default loop type makes one loop with guards, */
+    MAX_PIECES = 12,
+    /* or past this, if that loop would scan a gap of unknown length. */
+    MAX_PIECES_APART = 32,
     /* Rounds of splitting the pieces on a cycle before they are merged. */
     MAX_UNTANGLE_ROUNDS = 6
 };
@@ -70,77 +69,6 @@ static const struct set *widest_first(loom_ctx *ctx, const struct site *site, co
     return set_make(ctx, parts, set->n);
 }
 
-/* The parts with one value, if the others have a stride that those would spoil. Else empty. */
-static const struct set *off_stride_points(loom_ctx *ctx, const struct site *site,
-                                           instance_list list)
-{
-    instance_list points = {0};
-    instance_list others = {0};
-    for (size_t i = 0; i < list.n; i++) {
-        for (size_t p = 0; p < list.at[i].set->n; p++) {
-            struct instances part = list.at[i];
-            part.set = set_from_conj(ctx, part.set->parts[p]);
-            const struct con *con = conj_lattice_at(
-                conj_project(ctx, part.set->parts[0], site_level(site) + 1), site_level(site));
-            if (!con)
-                return set_empty(ctx);
-            instance_list *kind = con->modulus == CON_EQ ? &points : &others;
-            LIST_PUSH(ctx, *kind, part);
-        }
-    }
-    if (points.n == 0 || others.n == 0 ||
-        stride_detect(ctx, site, others).step == stride_detect(ctx, site, list).step)
-        return set_empty(ctx);
-    return instances_shadow(ctx, points, site->depth, site->domain);
-}
-
-/* The shadows of the statements that have one value, if they outnumber the others. Else empty. */
-static const struct set *crowded_points(loom_ctx *ctx, const struct site *site, instance_list list)
-{
-    instance_list points = {0};
-    for (size_t i = 0; i < list.n; i++) {
-        num value = 0;
-        if (instances_fixed_at(&list.at[i], site->depth, &value))
-            LIST_PUSH(ctx, points, list.at[i]);
-    }
-    if (2 * points.n <= list.n || points.n == list.n)
-        return set_empty(ctx);
-    const struct conj *hull =
-        set_hull(ctx, instances_shadow(ctx, points, site->depth, site->domain), site->domain.hull);
-    const struct con *shared = conj_lattice_at(hull, site_level(site));
-    return shared && shared->modulus == CON_EQ ? set_from_con(ctx, *shared) : set_empty(ctx);
-}
-
-/* Whether every bound of every shadow is within a few iterations of one of their hull. */
-static bool nearly_coincide(loom_ctx *ctx, const struct site *site, const struct set *shadows)
-{
-    const struct conj *hull = set_hull(ctx, shadows, site->domain.hull);
-    for (size_t i = 0; i < shadows->n; i++) {
-        const struct conj *bounds = conj_inside(ctx, shadows->parts[i], site_level(site));
-        for (size_t c = 0; c < bounds->n; c++) {
-            const struct con con = bounds->cons[c];
-            if (con.modulus != CON_GE ||
-                !conj_states(hull, con_ge(aff_shift(ctx, con.aff, MAX_NEAR))))
-                return false;
-        }
-    }
-    return true;
-}
-
-/* Whether a loop can lie inside this one, around some statement. */
-static bool has_inner_loops(const struct site *site, instance_list list)
-{
-    for (size_t i = 0; i < list.n; i++) {
-        for (size_t p = 0; p < list.at[i].set->n; p++) {
-            const struct conj *part = list.at[i].set->parts[p];
-            for (size_t c = part->n; c-- > 0 && part->cons[c].aff.form->level > site_level(site);)
-                if (part->cons[c].modulus == CON_GE)
-                    return true;
-        }
-    }
-    return false;
-}
-
 /* The shadows, with those of one statement as their hull if they have the same bounds. */
 static const struct set *statement_shadows(loom_ctx *ctx, const struct site *site,
                                            instance_list list)
@@ -159,73 +87,43 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
     return set_coalesce(ctx, set_make(ctx, all.at, all.n), context);
 }
 
-/*
- * If one statement needs e >= 0 and another e <= 0 of the outer loops, as around the diagonal of
- * a tiled triangle: the three cases, in each of which the inner bounds are simpler. Else NULL.
- */
-static const struct set *sides_of_diagonal(loom_ctx *ctx, const struct site *site,
-                                           instance_list list)
+/* Each shadow less the wider ones. NULL if that makes more pieces than the limit. */
+static const struct set *disjoint_pieces(loom_ctx *ctx, const struct site *site,
+                                         const struct set *shadows, size_t limit)
 {
-    if (list.n < 2 || list.n > MAX_DIAGONAL_STATEMENTS || !has_inner_loops(site, list))
+    if (shadows->n > limit)
         return NULL;
-    const struct set *shadows = instances_shadow(ctx, list, site->depth, site->domain);
-    for (size_t pair = 0; pair < shadows->n * shadows->n; pair++) {
-        const struct conj *a =
-            conj_outside(ctx, shadows->parts[pair / shadows->n], site_level(site));
-        const struct conj *b =
-            conj_outside(ctx, shadows->parts[pair % shadows->n], site_level(site));
-        if (a->n != 1 || b->n != 1 || a->has_lattice || b->has_lattice || a->level < LEVEL_DIM ||
-            !aff_equal(a->cons[0].aff, aff_neg(b->cons[0].aff)))
-            continue;
-        const struct aff e = a->cons[0].aff;
-        const struct conj *universe = conj_universe(ctx);
-        const struct conj *cases[] = {
-            conj_add(ctx, universe, con_ge(aff_shift(ctx, e, -1))),
-            conj_add(ctx, universe, con_eq(e)),
-            conj_add(ctx, universe, con_ge(aff_shift(ctx, aff_neg(e), -1)))};
-        return set_make(ctx, cases, 3);
+    shadows = widest_first(ctx, site, shadows);
+    const struct set *pieces = set_empty(ctx);
+    for (size_t i = 0; i < shadows->n; i++) {
+        const struct set *rest = set_from_conj(ctx, shadows->parts[i]);
+        for (size_t j = 0; j < i && rest->n <= limit; j++)
+            rest = set_subtract_in(ctx, rest, set_from_conj(ctx, shadows->parts[j]),
+                                   site->domain.hull);
+        if (pieces->n + rest->n > limit)
+            return NULL;
+        pieces = set_union(ctx, pieces, rest);
     }
-    return NULL;
-}
-
-/* Existentials that wait for the leaf give long guards there, which every piece repeats. */
-static size_t piece_limit(instance_list list)
-{
-    for (size_t i = 0; i < list.n; i++)
-        if (list.at[i].has_existentials)
-            return MAX_DEFAULT_PIECES / 2;
-    return MAX_DEFAULT_PIECES;
+    return pieces;
 }
 
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    const struct conj *context = site->domain.hull;
     const struct set *shadows = statement_shadows(ctx, site, list);
-    const struct set *points = off_stride_points(ctx, site, list);
-    if (points->n == 0 && has_inner_loops(site, list))
-        points = crowded_points(ctx, site, list);
-    const struct set *sides = points->n == 0 ? sides_of_diagonal(ctx, site, list) : NULL;
-    if (sides)
-        return sides;
-    if (shadows->n <= 1 && points->n == 0)
+    if (shadows->n <= 1)
         return shadows;
-    if (shadows->n > MAX_DEFAULT_SHADOWS || ctx_is_thrifty(ctx) ||
-        (points->n == 0 && (differ_only_outside(ctx, site, shadows) ||
-                            (has_inner_loops(site, list) && nearly_coincide(ctx, site, shadows)))))
-        return NULL;
-    shadows = set_union(ctx, points, widest_first(ctx, site, shadows));
-    const size_t limit = piece_limit(list);
-    const struct set *regions = set_empty(ctx);
-    for (size_t i = 0; i < shadows->n; i++) {
-        const struct set *rest = set_from_conj(ctx, shadows->parts[i]);
-        for (size_t j = 0; j < i && rest->n <= limit; j++)
-            rest = set_subtract_in(ctx, rest, set_from_conj(ctx, shadows->parts[j]), context);
-        if (regions->n + rest->n > limit)
-            return NULL;
-        regions = set_union(ctx, regions, rest);
-    }
-    return regions;
+    if (shadows->n <= MAX_PIECES && differ_only_outside(ctx, site, shadows))
+        return site_chooses(site, CHOICE_SPLIT) ? disjoint_pieces(ctx, site, shadows, MAX_PIECES)
+                                                : NULL;
+    const struct set *pieces =
+        disjoint_pieces(ctx, site, shadows, ctx_is_thrifty(ctx) ? MAX_PIECES / 4 : MAX_PIECES);
+    if (pieces && (site->is_isolated || !site_chooses(site, CHOICE_MERGE)))
+        return pieces;
+    const struct set *clusters = gaps_clusters(ctx, site, shadows, MAX_PIECES_APART);
+    const struct set *apart =
+        clusters ? disjoint_pieces(ctx, site, clusters, MAX_PIECES_APART) : NULL;
+    return clusters && !apart ? pieces : apart;
 }
 
 /* The bounds that the instances state for the dimension, without any that follow from others. */
@@ -296,7 +194,7 @@ bool pieces_split(loom_ctx *ctx, const struct site *site, instance_list list, en
     if (!regions)
         regions = set_universe(ctx);
     for (size_t i = 0; i < regions->n; i++)
-        LIST_PUSH(ctx, *portions, {list, regions->parts[i], type != LOOP_ATOMIC});
+        LIST_PUSH(ctx, *portions, {list, regions->parts[i], type});
     return regions->n <= 1;
 }
 
@@ -375,8 +273,7 @@ static bool untangle(loom_ctx *ctx, const struct sorting *sorting, const size_t 
         conj_subtract(ctx, whole->portion.region, late, site->domain.hull, &regions);
         LIST_PUSH(ctx, regions, conj_intersect(ctx, whole->portion.region, late));
         for (size_t i = 0; i < regions.n; i++)
-            LIST_PUSH(ctx, *parts,
-                      {whole->portion.instances, regions.at[i], whole->portion.may_copy});
+            LIST_PUSH(ctx, *parts, {whole->portion.instances, regions.at[i], whole->portion.type});
         for (size_t i = 0; i < n; i++)
             if (cycle[i] != a)
                 LIST_PUSH(ctx, *parts, sorting->all.at[cycle[i]].portion);
@@ -388,7 +285,7 @@ static bool untangle(loom_ctx *ctx, const struct sorting *sorting, const size_t 
 static struct portion merge(loom_ctx *ctx, const struct sorting *sorting, const size_t *cycle,
                             size_t n)
 {
-    struct portion merged = {.region = conj_universe(ctx)};
+    struct portion merged = {.region = conj_universe(ctx), .type = LOOP_ATOMIC};
     for (size_t i = 0; i < n;) {
         /* Neighbours cut from one list go back together, so that no statement is repeated. */
         const instance_list list = sorting->all.at[cycle[i]].portion.instances;

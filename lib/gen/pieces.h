@@ -8,7 +8,7 @@
 struct portion {
     instance_list instances;
     const struct conj *region;
-    bool may_copy; /* the loop type allows several versions of the loop */
+    enum loop_type type; /* says whether there may be several versions of the loop */
 };
 
 typedef LIST(struct portion) portion_list;

@@ -2,6 +2,7 @@
 
 #include "gen/uniform.h"
 #include "set/coalesce.h"
+#include "set/lattice.h"
 #include "set/query.h"
 
 struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children)
@@ -27,6 +28,13 @@ struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth)
         return con_ge(aff_constant(ctx, 0));
     const struct aff distance = aff_sub(ctx, aff_var(ctx, var_dim(ctx, depth)), stride.offset);
     return con_normalize(ctx, con_multiple(distance, stride.step));
+}
+
+struct stride stride_of(loom_ctx *ctx, struct con con)
+{
+    const struct term top = form_top(con.aff.form);
+    return (struct stride){num_floor_div(ctx, con.modulus, top.coef),
+                           aff_neg(aff_floor(ctx, aff_without(ctx, con.aff, top.var), top.coef))};
 }
 
 const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop)
@@ -168,6 +176,14 @@ void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain)
         conj_intersect(ctx, loop->loop.bounds, plain_bounds(ctx, shared, depth));
     if (!loop->loop.is_degenerate && !tighter->has_lattice && !tighter->is_false)
         loop->loop.bounds = tighter;
+    if (!loop->loop.is_degenerate && shared->has_lattice) {
+        const struct conj *lattice = lattice_triangulate(
+            ctx, conj_add(ctx, shared, stride_constraint(ctx, loop->loop.stride, depth)));
+        const struct con *congruence = conj_lattice_at(lattice, level);
+        if (congruence && congruence->modulus > 0 &&
+            stride_of(ctx, *congruence).step != loop->loop.stride.step)
+            loop->loop.stride = stride_of(ctx, *congruence);
+    }
     loop->guard = set_from_conj(ctx, conj_outside(ctx, shared, level));
 }
 

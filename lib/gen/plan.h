@@ -56,6 +56,7 @@ struct plan {
         struct {
             const struct set *set;
             struct params params; /* those declared from here on */
+            size_t n_new;         /* the last of them, which this introduces */
         } assumed;
     };
 };
@@ -66,6 +67,8 @@ struct plan *plan_copy(loom_ctx *ctx, const struct plan *plan);
 
 /* The congruence that the stride states; true for a step of 1. */
 struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth);
+/* What a congruence says of its innermost variable. An equality gives a step of 0. */
+struct stride stride_of(loom_ctx *ctx, struct con con);
 /* What holds in the body of the loop whatever its surroundings. */
 const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop);
 /* The inequalities that have the dimension itself as their innermost variable. */
@@ -87,8 +90,8 @@ const struct set *plan_shared_guard(loom_ctx *ctx, plan_list children, struct fa
                                     uint32_t level);
 
 /*
- * Sets the guard of a loop, and tightens its bounds, by what its children's guards share. They
- * were made for domain.
+ * Sets the guard of a loop, and tightens its bounds and stride, by what its children's guards
+ * share. They were made for domain.
  */
 void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain);
 

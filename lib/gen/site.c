@@ -29,8 +29,9 @@ struct site site_enter(loom_ctx *ctx, const struct site *site, struct aff value,
 struct site site_strip_mine(loom_ctx *ctx, const struct site *site, num size)
 {
     struct strip *strips = SCRATCH(ctx, struct strip, 2);
-    strips[1] = site->strip ? *site->strip : (struct strip){aff_constant(ctx, 0), 1, NULL};
-    strips[0] = (struct strip){strips[1].base, num_mul(ctx, strips[1].factor, size), &strips[1]};
+    strips[1] = site->strip ? *site->strip : (struct strip){aff_constant(ctx, 0), 1, 0, NULL};
+    strips[0] = (struct strip){strips[1].base, num_mul(ctx, strips[1].factor, size), 0, &strips[1]};
+    strips[1].size = size;
     struct site split = *site;
     split.strip = strips;
     split.end++;

@@ -26,6 +26,7 @@ struct input_value {
 struct strip {
     struct aff base;
     num factor;
+    num size;                 /* the number of values that it has, or 0 if that is not known */
     const struct strip *rest; /* the next dimension, with its own base; NULL after the last */
 };
 
@@ -39,8 +40,11 @@ struct site {
     struct params params;      /* those declared here */
     /* A loop around is one of several for its dimension, and may stray into the others' points. */
     bool has_rivals;
-    struct params threads; /* introduced by context nodes, and used by no loop or test around */
-    size_t n_screened;     /* the dimensions that have been through uniform_screen */
+    bool is_rim;      /* beside an isolated part or the core of a loop: not worth longer code */
+    bool is_isolated; /* inside an isolated part: not worth more guards */
+    struct choices *choices; /* of the plan being tried; NULL outside all loops */
+    struct params threads;   /* introduced by context nodes, and used by no loop or test around */
+    size_t n_screened;       /* the dimensions that have been through uniform_screen */
 
     /* The dimensions being scanned: a band, the range of a map, or else a leaf's own. */
     size_t first, end;

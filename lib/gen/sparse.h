@@ -8,9 +8,12 @@
 
 #include "gen/site.h"
 
-/* The period, or 1 if the current dimension is best left alone. */
+/* The length of the rows that the current dimension may consist of, or 1. */
 num sparse_period(loom_ctx *ctx, const struct site *site, instance_list list);
-/* The instances with the quotient at the current dimension and the remainder at the next. */
+/*
+ * The instances with the quotient by period at the current dimension, and the remainder at the
+ * next. The range of the remainder is moved so that no row is cut in two, if that can be.
+ */
 instance_list sparse_split(loom_ctx *ctx, const struct site *site, instance_list list, num period);
 
 #endif

@@ -27,11 +27,7 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
             const struct con *con = conj_lattice_at(projection, site_level(site));
             if (!con)
                 return (stride_list){0};
-            const struct term top = form_top(con->aff.form);
-            const struct aff offset =
-                aff_neg(aff_floor(ctx, aff_without(ctx, con->aff, top.var), top.coef));
-            LIST_PUSH(ctx, strides,
-                      {{num_floor_div(ctx, con->modulus, top.coef), offset}, projection, i});
+            LIST_PUSH(ctx, strides, {stride_of(ctx, *con), projection, i});
         }
     }
     return strides;

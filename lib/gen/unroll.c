@@ -117,7 +117,7 @@ static void slice(loom_ctx *ctx, const struct site *site, instance_list list,
             fail_limit(ctx, site, list, "it has", LIMIT_UNROLL);
         if (++*site->job->n_copies > LIMIT_COPIES)
             fail_limit(ctx, site, list, "all unrolled loops together have", LIMIT_COPIES);
-        LIST_PUSH(ctx, *portions, {list, conj_add(ctx, region, con_eq(here)), false});
+        LIST_PUSH(ctx, *portions, {list, conj_add(ctx, region, con_eq(here)), LOOP_UNROLL});
     }
 }
 

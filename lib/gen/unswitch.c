@@ -1,14 +1,10 @@
 #include "gen/unswitch.h"
 
+#include "gen/choice.h"
 #include "gen/uniform.h"
 
-enum {
-    /* A copy has to save this many comparisons per iteration, in a loop that has this many. */
-    MIN_SAVED = 2,
-    MIN_TESTED = 4,
-    /* The calls in all versions of one loop. */
-    MAX_CALLS = 64
-};
+/* Bounds on effort: for the complement of a condition, and for comparing all guards of a loop. */
+enum { MAX_TESTS = 8, MAX_CALLS = 64 };
 
 static size_t count_tests(const struct set *set)
 {
@@ -35,30 +31,36 @@ static struct factors factor(loom_ctx *ctx, const struct set *guard, uint32_t le
     return (struct factors){set_make(ctx, outer, guard->n), set_from_conj(ctx, varying)};
 }
 
-/* The invariant condition that is worth a copy of the loop, or NULL. */
+/* The invariant condition that the innermost loop spends the most tests on, or NULL. */
 static const struct set *choose_switch(loom_ctx *ctx, const struct plan *loop, uint32_t level)
 {
-    const struct set *best = set_universe(ctx);
-    size_t tested = 0;
+    const struct set **conditions = SCRATCH(ctx, const struct set *, loop->children.n);
     for (size_t i = 0; i < loop->children.n; i++) {
-        const struct plan *child = loop->children.at[i];
-        if (child->kind != PLAN_CALL)
+        if (loop->children.at[i]->kind != PLAN_CALL)
             return NULL;
-        const struct factors factors = factor(ctx, child->guard, level);
-        tested += count_tests(factors.invariant) + count_tests(factors.varying);
-        if (count_tests(factors.invariant) > count_tests(best) &&
-            count_tests(factors.invariant) <= 8 && uniform_allows_set(loop, factors.invariant))
-            best = factors.invariant;
+        conditions[i] = factor(ctx, loop->children.at[i]->guard, level).invariant;
     }
-    return count_tests(best) >= MIN_SAVED && tested >= MIN_TESTED ? best : NULL;
+    const struct set *best = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < loop->children.n; i++) {
+        const size_t own = count_tests(conditions[i]);
+        size_t tests = 0;
+        for (size_t k = i; own > 0 && k < loop->children.n; k++)
+            tests += set_is_plain_equal(conditions[i], conditions[k]) ? own : 0;
+        if (tests > most && own <= MAX_TESTS && uniform_allows_set(loop, conditions[i])) {
+            best = conditions[i];
+            most = tests;
+        }
+    }
+    return best;
 }
 
-static void append_versions(loom_ctx *ctx, plan_list *out, struct plan *loop, struct facts domain,
-                            size_t calls);
+static void append_versions(loom_ctx *ctx, const struct site *site, plan_list *out,
+                            struct plan *loop, struct facts domain, enum choice choice);
 
-static void append_version(loom_ctx *ctx, plan_list *out, const struct plan *loop,
-                           const struct set *condition, bool holds, struct facts domain,
-                           size_t calls)
+static void append_version(loom_ctx *ctx, const struct site *site, plan_list *out,
+                           const struct plan *loop, const struct set *condition, bool holds,
+                           struct facts domain, enum choice choice)
 {
     const uint32_t level = LEVEL_DIM + (uint32_t)loop->loop.depth;
     const struct set *guard =
@@ -84,29 +86,28 @@ static void append_version(loom_ctx *ctx, plan_list *out, const struct plan *loo
         return;
     plan_hoist(ctx, version, facts_add(ctx, known, loop_invariant(ctx, &loop->loop)));
     plan_list versions = {0};
-    append_versions(ctx, &versions, version, known, calls);
+    append_versions(ctx, site, &versions, version, known, choice + 1);
     plan_append_guarded(ctx, out, versions, guard, domain);
 }
 
-static void append_versions(loom_ctx *ctx, plan_list *out, struct plan *loop, struct facts domain,
-                            size_t calls)
+static void append_versions(loom_ctx *ctx, const struct site *site, plan_list *out,
+                            struct plan *loop, struct facts domain, enum choice choice)
 {
-    const bool may_copy = loop->children.n > 1 && 2 * loop->children.n <= calls &&
-                          !loop->loop.is_degenerate && !ctx_is_thrifty(ctx);
-    const struct set *condition =
-        may_copy ? choose_switch(ctx, loop, LEVEL_DIM + (uint32_t)loop->loop.depth) : NULL;
-    if (!condition) {
+    const bool may_copy =
+        choice < N_CHOICES && loop->children.n > 1 && loop->children.n <= MAX_CALLS;
+    const struct set *condition = may_copy ? choose_switch(ctx, loop, site_level(site)) : NULL;
+    if (!condition || !site_chooses(site, choice)) {
         LIST_PUSH(ctx, *out, loop);
         return;
     }
     const struct facts inside = facts_add_set(ctx, domain, loop->guard);
     plan_list versions = {0};
-    append_version(ctx, &versions, loop, condition, true, inside, calls / 2);
-    append_version(ctx, &versions, loop, condition, false, inside, calls / 2);
+    append_version(ctx, site, &versions, loop, condition, true, inside, choice);
+    append_version(ctx, site, &versions, loop, condition, false, inside, choice);
     plan_append_guarded(ctx, out, versions, loop->guard, domain);
 }
 
-void unswitch_append(loom_ctx *ctx, plan_list *out, struct plan *loop, struct facts domain)
+void unswitch_append(loom_ctx *ctx, const struct site *site, struct plan *loop, plan_list *out)
 {
-    append_versions(ctx, out, loop, domain, MAX_CALLS);
+    append_versions(ctx, site, out, loop, site->domain, CHOICE_UNSWITCH);
 }

@@ -2,9 +2,9 @@
 #ifndef LOOM_GEN_UNSWITCH_H
 #define LOOM_GEN_UNSWITCH_H
 
-#include "gen/plan.h"
+#include "gen/site.h"
 
-/* Appends the loop, which was made for domain, or guarded versions of it. */
-void unswitch_append(loom_ctx *ctx, plan_list *out, struct plan *loop, struct facts domain);
+/* Appends the loop, which was made at the site, or guarded versions of it. */
+void unswitch_append(loom_ctx *ctx, const struct site *site, struct plan *loop, plan_list *out);
 
 #endif

@@ -135,6 +135,7 @@ static void plan_assuming(loom_ctx *ctx, const struct site *site, const struct t
         return;
     plan->assumed.set = assumed;
     plan->assumed.params = inner.params;
+    plan->assumed.n_new = inner.params.n - site->params.n;
     if (site->depth > site->job->first_depth) {
         const struct set *shared = plan_shared_guard(ctx, plan->children, inner.domain, 0);
         plan->guard =

@@ -12,7 +12,9 @@ static bool pin_by_range(loom_ctx *ctx, struct con con, const struct conj *facts
         return false;
     low = num_add(ctx, low, num_mod(ctx, -low, con.modulus));
     *zero = aff_shift(ctx, con.aff, -low);
-    return conj_implies(ctx, facts, con_normalize(ctx, con_ge(aff_neg(*zero))));
+    const struct aff room = aff_shift(ctx, aff_neg(*zero), num_add(ctx, con.modulus, -1));
+    return conj_implies(ctx, facts, con_normalize(ctx, con_ge(room))) ||
+           conj_implies(ctx, facts, con_normalize(ctx, con_ge(aff_neg(*zero))));
 }
 
 /* Or two close bounds may, and then the first solution past one of them is the only one. */
@@ -82,6 +84,36 @@ const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj
     return conj;
 }
 
+static struct con drop_rounding(loom_ctx *ctx, struct con con, const struct conj *context)
+{
+    const struct form *form = con.aff.form;
+    for (size_t i = 0; con.modulus == CON_GE && form->floored && i < form->n; i++) {
+        const struct var *floor = form->terms[i].var;
+        const num sign = form->terms[i].coef > 0 ? 1 : -1;
+        num excess = 0;
+        if (floor->divisor != num_abs(form->terms[i].coef))
+            continue;
+        const struct aff rest = aff_without(ctx, con.aff, floor);
+        if (!lattice_remainder(ctx, context, rest, floor->divisor, &excess))
+            continue;
+        const num slack = sign > 0 ? 0 : num_add(ctx, floor->divisor, -1);
+        return con_ge(aff_shift(ctx, aff_combine(ctx, 1, rest, sign, floor->numerator),
+                                num_sub(ctx, slack, excess)));
+    }
+    return con;
+}
+
+const struct conj *conj_drop_rounding(loom_ctx *ctx, const struct conj *conj,
+                                      const struct conj *context)
+{
+    if (!conj->floored || !context->has_lattice)
+        return conj;
+    struct con *cons = SCRATCH(ctx, struct con, conj->n);
+    for (size_t i = 0; i < conj->n; i++)
+        cons[i] = drop_rounding(ctx, conj->cons[i], context);
+    return conj_make(ctx, cons, conj->n);
+}
+
 bool congruence_extend(loom_ctx *ctx, struct con con, const struct conj *own,
                        const struct conj *other, struct con *extended)
 {
@@ -128,8 +160,8 @@ static bool as_arc(loom_ctx *ctx, struct con con, struct arc *arc)
         return false;
     /* The constraint is r <= edge, or r >= edge, of the remainder r. */
     const num sign = top.coef > 0 ? 1 : -1;
-    const struct aff edge = aff_combine(ctx, sign, con.aff, 1,
-                                        aff_mod(ctx, top.var->numerator, top.var->divisor));
+    const struct aff edge =
+        aff_combine(ctx, sign, con.aff, 1, aff_mod(ctx, top.var->numerator, top.var->divisor));
     *arc = (struct arc){top.var->numerator, top.var->divisor, num_add(ctx, edge.constant, 1)};
     if (sign < 0) {
         arc->aff = aff_shift(ctx, arc->aff, -edge.constant);

@@ -14,6 +14,10 @@ const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
  */
 const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj, uint32_t level);
 
+/* Where the congruences of the context hold, i <= 32 floor(n / 32) may be just i <= n. */
+const struct conj *conj_drop_rounding(loom_ctx *ctx, const struct conj *conj,
+                                      const struct conj *context);
+
 /*
  * From a congruence of own, derives one that holds on other too. So i = 0 and j even, beside i = 1
  * and j odd, give that j - i is even. False if none is found.

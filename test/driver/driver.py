@@ -128,6 +128,11 @@ class Driver(unittest.TestCase):
                 self.assertIn(sign, self.output(f"--no-{flag}", f"--{flag}", text=text))
                 self.assertNotIn(sign, self.output(f"--no-{flag}", text=text))
 
+    def test_favor_reaches_the_generator(self):
+        text = "[n, p] -> { A[i] -> [i, 0] : 0 <= i < n; B[i] -> [i, 1] : 0 <= i < n and p > 0 }"
+        self.assertEqual(self.output("--favor=size", text=text).count("for ("), 1)
+        self.assertEqual(self.output("--favor=speed", text=text).count("for ("), 2)
+
     def test_validation_is_on_by_default(self):
         tree = ('domain: "{ S[i] : 0 <= i < 4 }"\nchild:\n  sequence:\n'
                 '  - filter: "{ S[i] : i < 1 }"\n  - filter: "{ S[i] : i > 2 }"\n')
@@ -214,6 +219,7 @@ class Driver(unittest.TestCase):
             ("NAME=VALUE", "--program", "-pn"), ("integer", "--program", "-pn=1.5"), ("needs --program", "-pn=1"),
             ("twice", "--program", "-pn=1", "-pn=2"), ("exclude", "--json", "--program"),
             ("one input", "--program", "a", "b"), ("only once", "-", "-"), ("explicit or", "--separation-bounds=x"),
+            ("size, speed", "--favor=x"),
         ]:
             with self.subTest(args):
                 self.refused(pattern, *args, status=2)

@@ -5,32 +5,8 @@
 #include "base/ctx.h"
 #include "support/harness.h"
 #include "support/random_input.h"
+#include "support/shapes.h"
 #include "support/verify.h"
-
-static char *checked_code(const char *text)
-{
-    loom_ctx *ctx = loom_ctx_alloc();
-    loom_ast_node *ast = generate_from_text(ctx, text);
-    ck_assert_msg(ast, "%s", loom_ctx_last_error_msg(ctx));
-    struct verification v = {0};
-    const char *fault = verify_ast(&v, ast, text);
-    ck_assert_msg(!fault, "%s", fault);
-    ck_assert_uint_gt(v.instances, 0);
-    char *code = loom_ast_node_to_C_str(ast);
-    ck_assert_ptr_nonnull(code);
-    texts_free(&v.texts);
-    loom_ast_node_free(ast);
-    loom_ctx_free(ctx);
-    return code;
-}
-
-static int count(const char *code, const char *part)
-{
-    int n = 0;
-    for (const char *at = code; (at = strstr(at, part)); at++)
-        n++;
-    return n;
-}
 
 static const struct shape {
     const char *name, *input;
@@ -94,9 +70,9 @@ TEST(the_order_of_disjuncts_does_not_matter)
 TEST(many_own_bounds_give_one_loop)
 {
     char *code = checked_code(
-        "[a, b, c, d, e, f, g, h, k, l] -> { A[i] -> [i, 0] : a <= i < b; B[i] -> [i, 1] : c <= i "
-        "< d;"
-        " C[i] -> [i, 2] : e <= i < f; D[i] -> [i, 3] : g <= i < h; E[i] -> [i, 4] : k <= i < l }"
+        "[a, b, c, d, e, f, g, h, k, l, m, n] -> { A[i] -> [i, 0] : a <= i < b;"
+        " B[i] -> [i, 1] : c <= i < d; C[i] -> [i, 2] : e <= i < f; D[i] -> [i, 3] : g <= i < h;"
+        " E[i] -> [i, 4] : k <= i < l; F[i] -> [i, 5] : m <= i < n }"
         " { : } { }");
     ck_assert_int_eq(count(code, "for ("), 1);
     free(code);

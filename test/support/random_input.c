@@ -398,7 +398,7 @@ char *random_input(uint64_t seed)
 
     const char *options = random_options(d);
     const char *input = chance(d, 60) ? random_tree(d, &scope) : random_map(d, &scope);
-    char *text = strdup(TEXT(d, "%s\n%s", options, input));
+    char *text = strdup(TEXT(d, "%s favor=%d\n%s", options, (int)(seed % 3), input));
     texts_free(&d->texts);
     return text;
 }

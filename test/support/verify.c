@@ -27,6 +27,9 @@ void set_options_from_text(loom_ctx *ctx, const char *text)
         if (name && name[length] == '=')
             build_options[i].set(ctx, name[length + 1] == '1');
     }
+    const char *favor = line ? memmem(line, strcspn(line, "\n"), "favor=", strlen("favor=")) : NULL;
+    if (favor)
+        loom_options_set_ast_build_favor(ctx, favor[strlen("favor=")] - '0');
 }
 
 loom_ast_node *generate_from_text(loom_ctx *ctx, const char *text)

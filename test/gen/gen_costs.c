@@ -1,0 +1,174 @@
+/* Schedules that invite loose code, and the balance of size and speed. All the code is run too. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/ctx.h"
+#include "support/harness.h"
+#include "support/input.h"
+#include "support/interpreter.h"
+#include "support/shapes.h"
+#include "support/verify.h"
+
+static char *code_of_file(const char *name, const char *options)
+{
+    char *path = NULL;
+    char *text = NULL;
+    ck_assert_int_gt(asprintf(&path, SOURCE_DIR "/test/inputs/loose/%s", name), 0);
+    char *input = read_file(path);
+    ck_assert_msg(input, "cannot read %s", path);
+    ck_assert_int_gt(asprintf(&text, "# options: %s\n%s", options, input), 0);
+    char *code = checked_code(text);
+    free(text);
+    free(input);
+    free(path);
+    return code;
+}
+
+static const struct {
+    const char *file;
+    int loops, tests;
+    const char *part;
+} tight[] = {
+    {"all_residues.in", 1, 0, "c0 += 1"},
+    {"three_of_four.in", 1, 1, "c0 % 4 <= 2"},
+    {"fallthrough_mod5.in", 1, 4, "c0 % 5 <= 3"},
+    {"evenodd_pieces.in", 2, 0, "c1 += 2"},
+    {"evenodd_ternary.in", 2, 0, "c1 += 2"},
+    {"checkerboard_tree.st", 2, 0, "c1 += 2"},
+    {"redblack_pieces.in", 4, 0, "c3 += 2"},
+    {"cyclic16.in", 2, 0, "c1 += 16"},
+    {"cyclic_in_domain.st", 2, 0, "c1 += 3"},
+    {"two_levels_with_mod.st", 9, 0, "S(100 * c0 + 32 * c3 + c6, "},
+    {"flattened_reversed.in", 2, 0, "S(c0, -c1)"},
+    {"flattened_with_init.in", 3, 0, "S(c0, c1, c2)"},
+};
+
+TEST_RANGE(loops_have_no_idle_iterations, 0, (int)(sizeof tight / sizeof *tight))
+{
+    char *code = code_of_file(tight[_i].file, "");
+    ck_assert_msg(count(code, "for (") == tight[_i].loops &&
+                      count(code, "if (") == tight[_i].tests && strstr(code, tight[_i].part) &&
+                      !strstr(code, "||"),
+                  "%s:\n%s", tight[_i].file, code);
+    free(code);
+}
+
+/* Whether the first loop that starts at 1 has the given number of calls, and nothing else. */
+static bool has_plain_core(const char *code, int calls)
+{
+    const char *start = strstr(code, " = 1; ");
+    if (!start)
+        return false;
+    char *body = strndup(strchr(start, '{'), strcspn(strchr(start, '{'), "}"));
+    const bool is_plain = !strstr(body, "if (") && count(body, ";") == calls;
+    free(body);
+    return is_plain;
+}
+
+TEST(unroll_and_jam_leaves_a_core_without_guards)
+{
+    char *code = code_of_file("jam_guards.st", "");
+    ck_assert_msg(has_plain_core(code, 6), "%s", code);
+    free(code);
+}
+
+TEST_RANGE(separation_sees_the_bounds_of_unrolled_copies, 0, 2)
+{
+    char *code = code_of_file("padded_convolution.st", _i ? "favor=1" : "");
+    ck_assert_msg(has_plain_core(code, 3), "%s", code);
+    free(code);
+}
+
+TEST(a_congruence_that_all_guards_imply_is_a_stride)
+{
+    char *code = checked_code(
+        "[n] -> { A[i] -> [3 * floor((2i) / 3), (2i) mod 3, 0] : 0 <= i < n and i mod 2 = 0;"
+        " B[i] -> [3 * floor((2i) / 3), (2i) mod 3, 1] : 0 <= i < n } { : } { [a, b, c] -> "
+        "atomic[1] }");
+    ck_assert_msg(strstr(code, "c1 += 2"), "%s", code);
+    free(code);
+}
+
+TEST(a_flattened_nest_with_its_diagonal_is_a_nest_again)
+{
+    char *code = checked_code("[n] -> { A[k] -> [502k] : 0 <= k < n;"
+                              " B[k, i] -> [501k + i] : 0 <= k < i < n } [n] -> { : n <= 40 } { }");
+    ck_assert_msg(count(code, "for (") == 2 && !strstr(code, "50"), "%s", code);
+    free(code);
+}
+
+/* Two groups of short loops that lie the parameter g apart, each with its own length and start. */
+static char *distant_groups(int per_group)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    fputs("[g] -> { ", out);
+    for (int k = 0; k < per_group; k++)
+        fprintf(out, "A%d[i] -> [i] : %d <= i <= %d; B%d[i] -> [i + g] : %d <= i <= %d; ", k, 3 * k,
+                3 * k + 1, k, 3 * k, 3 * k + 1);
+    fputs("} { : } { }", out);
+    fclose(out);
+    return text;
+}
+
+static void check_gap_is_skipped(loom_ctx *ctx, const char *text)
+{
+    loom_ast_node *ast = generate_from_text(ctx, text);
+    ck_assert_msg(ast, "%s", loom_ctx_last_error_msg(ctx));
+    struct verification v = {0};
+    const char *fault = verify_ast(&v, ast, text);
+    ck_assert_msg(!fault, "%s", fault);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const struct params far = {1, {"g"}, {sign * 1000000000}};
+        struct trace trace = {0};
+        fault = interpret(ast, &far, 64, &trace, &v.texts);
+        ck_assert_msg(!fault, "%s", fault);
+        free(trace.calls);
+    }
+    texts_free(&v.texts);
+    loom_ast_node_free(ast);
+}
+
+/* With few statements or too many for pieces, in favor of size, and with half a budget spent. */
+TEST_RANGE(no_loop_scans_the_gap_between_statements, 0, 6)
+{
+    char *text = distant_groups(_i % 2 ? 8 : 1);
+    loom_ctx *ctx = loom_ctx_alloc();
+    if (_i / 2 == 1)
+        loom_options_set_ast_build_favor(ctx, loom_favor_size);
+    if (_i / 2 == 2) {
+        loom_ctx_set_max_steps(ctx, UINT64_C(1) << 40);
+        ctx->steps = (UINT64_C(1) << 39) + 1;
+    }
+    check_gap_is_skipped(ctx, text);
+    loom_ctx_free(ctx);
+    free(text);
+}
+
+TEST(favor_moves_the_balance)
+{
+    char *balanced = code_of_file("jam_guards.st", "");
+    char *small = code_of_file("jam_guards.st", "favor=1");
+    ck_assert_int_lt(count(small, "S1("), count(balanced, "S1("));
+    free(balanced);
+    free(small);
+
+    balanced = code_of_file("unswitched.st", "");
+    char *fast = code_of_file("unswitched.st", "favor=2");
+    ck_assert_int_gt(count(fast, "for ("), count(balanced, "for ("));
+    free(balanced);
+    free(fast);
+}
+
+TEST(favor_takes_only_its_own_values)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    ck_assert_int_eq(loom_options_get_ast_build_favor(ctx), loom_favor_balance);
+    ck_assert_int_eq(loom_options_set_ast_build_favor(ctx, loom_favor_speed), loom_stat_ok);
+    ck_assert_int_eq(loom_options_set_ast_build_favor(ctx, 3), loom_stat_error);
+    ck_assert_int_eq(loom_ctx_last_error(ctx), loom_error_invalid);
+    ck_assert_int_eq(loom_options_get_ast_build_favor(ctx), loom_favor_speed);
+    loom_ctx_free(ctx);
+}
