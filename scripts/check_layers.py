@@ -11,6 +11,7 @@ LAYERS += ["kernel", "front", "analysis", "optimize", "map", "emit", "api"]
 ALLOWED: dict[str, list[str]] = {
     **{f"lib/{layer}": LAYERS[: i + 1] for i, layer in enumerate(LAYERS)},
     "lib/ast": ["base", "num", "ast"],
+    "lib/optimize/cpu": LAYERS[: LAYERS.index("optimize") + 1],
     "lib/emit/spirv": LAYERS[:-1],
     "include/polyloom": [],
     "tools": [],

@@ -30,6 +30,9 @@ static const char help[] =
     "      --data-plan            print instead what each needs on a device, as a line of JSON\n"
     "      --transform=STEPS      change named loops, as in 'interchange j k; tile i j by 32'\n"
     "      --schedule=FILE        take the schedule tree in FILE, if it computes the same\n"
+    "      --optimize             choose a fast order of the loops\n"
+    "      --caches=L1,L2         for one core's caches of these bytes (default: 32K,1M)\n"
+    "      --vectors=BYTES,N      and for N vector registers of BYTES (default: 32,32)\n"
     "      --reassociate          let floating-point reductions run in another order\n"
     "      --to-kernel            print instead the kernel file, after any transformations\n"
     "      --tile=SIZE[,SIZE]...  tile each permutable band; the last SIZE repeats\n"
@@ -95,6 +98,9 @@ enum flag {
     FLAG_DATA_PLAN,
     FLAG_TRANSFORM,
     FLAG_SCHEDULE,
+    FLAG_OPTIMIZE,
+    FLAG_CACHES,
+    FLAG_VECTORS,
     FLAG_REASSOCIATE,
     FLAG_TO_KERNEL,
     FLAG_KEEP_REFUSED,
@@ -128,6 +134,9 @@ static const struct option plain_flags[] = {
     {"data-plan", no_argument, NULL, FLAG_DATA_PLAN},
     {"transform", required_argument, NULL, FLAG_TRANSFORM},
     {"schedule", required_argument, NULL, FLAG_SCHEDULE},
+    {"optimize", no_argument, NULL, FLAG_OPTIMIZE},
+    {"caches", required_argument, NULL, FLAG_CACHES},
+    {"vectors", required_argument, NULL, FLAG_VECTORS},
     {"reassociate", no_argument, NULL, FLAG_REASSOCIATE},
     {"to-kernel", no_argument, NULL, FLAG_TO_KERNEL},
     {"keep-refused", no_argument, NULL, FLAG_KEEP_REFUSED},
@@ -238,6 +247,19 @@ static bool read_tile_sizes(char *text, int64_t *sizes)
     return !text || refuse("--tile takes at most %d sizes", MAX_TILE_SIZES);
 }
 
+/* The second may be left out. */
+static bool read_pair(const char *flag, char *text, const char *units, size_t *first,
+                      size_t *second)
+{
+    uint64_t counts[2] = {0};
+    for (size_t k = 0; text && k < 2; k++)
+        if (!read_count(flag, strsep(&text, ","), units, &counts[k]))
+            return false;
+    *first = counts[0];
+    *second = counts[1];
+    return !text || refuse("%s takes at most two numbers", flag);
+}
+
 static bool read_target(const char *name, struct arguments *arguments)
 {
     static const char *const names[] = {[loom_target_c] = "c",
@@ -302,6 +324,15 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return take_once("--transform", value, &arguments->kernel.script);
     case FLAG_SCHEDULE:
         return take_once("--schedule", value, &arguments->kernel.schedule);
+    case FLAG_OPTIMIZE:
+        arguments->kernel.optimize = true;
+        return true;
+    case FLAG_CACHES:
+        return read_pair("--caches", value, "KMG", &arguments->kernel.machine.l1_bytes,
+                         &arguments->kernel.machine.l2_bytes);
+    case FLAG_VECTORS:
+        return read_pair("--vectors", value, "", &arguments->kernel.machine.vector_bytes,
+                         &arguments->kernel.machine.vector_registers);
     case FLAG_REASSOCIATE:
         arguments->kernel.reassociate = true;
         return true;
@@ -394,6 +425,10 @@ static bool is_consistent(const struct arguments *arguments)
     if ((kernel->script || kernel->schedule || kernel->reassociate) &&
         arguments->format != FORMAT_KERNEL)
         return refuse("--transform, --schedule and --reassociate need --target");
+    if (kernel->optimize && arguments->format != FORMAT_KERNEL)
+        return refuse("--optimize needs --target");
+    if ((kernel->machine.l1_bytes || kernel->machine.vector_bytes) && !kernel->optimize)
+        return refuse("--caches and --vectors need --optimize");
     if (kernel->schedule && arguments->output &&
         would_overwrite(arguments->output, kernel->schedule))
         return refuse("the output %s is also an input", arguments->output);

@@ -28,6 +28,8 @@ struct kernel_flags {
     int64_t tile_sizes[MAX_TILE_SIZES]; /* the last one given fills the rest; all 0 if none is */
     int64_t unroll;                     /* 0 if not given */
     const char *script, *schedule;      /* the steps, and the file of a tree; each may be NULL */
+    struct loom_machine machine;
+    bool optimize;
     bool reassociate;
     bool explain;
     bool data_plan, kernel_file; /* in place of the code */

@@ -110,7 +110,12 @@ static loom_kernel *transform(loom_kernel *kernel, struct input *input)
     /* Full strips are isolated, or each copy of the body would test whether it is to run. */
     if (flags.unroll > 1)
         tree = loom_schedule_isolate_full_tiles(loom_schedule_map_bottom_up(tree, unroll, &flags));
-    return loom_kernel_set_schedule(kernel, tree);
+    kernel = loom_kernel_set_schedule(kernel, tree);
+    const bool is_for_host = !flags.spirv.api && !flags.data_plan &&
+                             (flags.target == loom_target_c || flags.target == loom_target_openmp);
+    return flags.optimize && is_for_host
+               ? loom_kernel_optimize(kernel, flags.target, &flags.machine)
+               : kernel;
 }
 
 static char *describe_data(loom_kernel *kernel)

@@ -26,6 +26,23 @@ LOOM_API LOOM_GIVE loom_schedule *loom_schedule_compute(LOOM_TAKE loom_set *doma
                                                         LOOM_TAKE loom_union_map *dependences,
                                                         unsigned flags);
 
+/* A field that is 0 takes its default. */
+struct loom_machine {
+    size_t l1_bytes;         /* of one core's data cache; 32 KiB */
+    size_t l2_bytes;         /* 1 MiB */
+    size_t vector_bytes;     /* of the vectors that the C compiler will use; 32 */
+    size_t vector_registers; /* 32 */
+};
+
+/*
+ * A kernel that computes the same bits, in an order that is fast for target, which is loom_target_c
+ * or loom_target_openmp. machine may be NULL. It may have more statements and locals. If no better
+ * order is found and proved within the budget, the order stays; loom_source_explain tells which.
+ */
+LOOM_API LOOM_GIVE loom_kernel *loom_kernel_optimize(LOOM_TAKE loom_kernel *kernel,
+                                                     enum loom_target target,
+                                                     const struct loom_machine *machine);
+
 #ifdef __cplusplus
 }
 #endif
