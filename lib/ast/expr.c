@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/list.h"
+#include "base/slab.h"
 
 bool ast_depth_check(loom_ctx *ctx, unsigned depth)
 {
@@ -19,7 +20,7 @@ static size_t expr_bytes(size_t n_args)
 
 static loom_ast_expr *expr_alloc(loom_ctx *ctx, enum loom_ast_expr_type type, size_t n_args)
 {
-    loom_ast_expr *expr = ctx ? ctx_malloc(ctx, expr_bytes(n_args)) : NULL;
+    loom_ast_expr *expr = ctx ? slab_alloc(ctx, expr_bytes(n_args)) : NULL;
     if (expr)
         *expr = (loom_ast_expr){.ctx = ctx,
                                 .refs = 1,
@@ -47,7 +48,7 @@ loom_ast_expr *loom_ast_expr_free(loom_ast_expr *expr)
         loom_val_free(expr->big);
     for (unsigned i = 0; i < expr->n_args; i++)
         loom_ast_expr_free(expr->args[i]);
-    ctx_mfree(expr->ctx, expr, expr_bytes(expr->n_args));
+    slab_free(expr->ctx, expr, expr_bytes(expr->n_args));
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "ast/node.h"
 
 #include "base/list.h"
+#include "base/slab.h"
 
 static size_t node_bytes(size_t n_children)
 {
@@ -48,7 +49,7 @@ static loom_ast_node *assemble(const loom_ast_node *parts, loom_ast_node *const 
     const unsigned depth = parts->ctx ? depth_above(parts->n_children, children) : 0;
     loom_ast_node *node = NULL;
     if (depth && ast_depth_check(parts->ctx, depth))
-        node = ctx_malloc(parts->ctx, node_bytes(parts->n_children));
+        node = slab_alloc(parts->ctx, node_bytes(parts->n_children));
     if (!node) {
         release_parts(parts, children);
         return NULL;
@@ -73,7 +74,7 @@ loom_ast_node *loom_ast_node_free(loom_ast_node *node)
     if (!node || --node->refs > 0)
         return NULL;
     release_parts(node, node->children);
-    ctx_mfree(node->ctx, node, node_bytes(node->n_children));
+    slab_free(node->ctx, node, node_bytes(node->n_children));
     return NULL;
 }
 
@@ -173,7 +174,7 @@ loom_ast_node *node_block(loom_ctx *ctx, size_t n, loom_ast_node *const *childre
 loom_ast_node *loom_ast_node_block_from_children(loom_ast_node_list *children)
 {
     struct list *list = (struct list *)children;
-    loom_ast_node *node = list ? ctx_malloc(list->ctx, node_bytes(list->n)) : NULL;
+    loom_ast_node *node = list ? slab_alloc(list->ctx, node_bytes(list->n)) : NULL;
     if (node) {
         *node = (loom_ast_node){
             .ctx = list->ctx, .refs = 1, .type = loom_ast_node_block, .n_children = list->n};

@@ -48,6 +48,7 @@ struct loom_ctx {
     uint64_t n_stores;    /* ever made */
     /* Released, at the latest, when the innermost boundary is left. */
     struct arena scratch;
+    struct slab *slab;    /* the one in use, or NULL; see base/slab.h */
     struct id_table *ids; /* see base/id.h */
     struct boundary *boundary;
 
@@ -66,7 +67,8 @@ struct loom_ctx {
     unsigned shortcuts;
     /* Tests set this to n to make the n-th next allocation fail. */
     uint64_t failing_allocation;
-    /* The least that an arena takes at a time. With 0, nearly any use of an arena can fail. */
+    /* The least that an arena takes at a time. With 0, which tests set before any other call,
+     * there are no slabs either, and nearly any use of memory can fail. */
     size_t chunk_bytes;
 };
 

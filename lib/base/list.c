@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/slab.h"
+
 static size_t list_bytes(size_t capacity)
 {
     return sizeof(struct list) + capacity * sizeof(void *);
@@ -9,7 +11,7 @@ static size_t list_bytes(size_t capacity)
 
 static struct list *empty_list(loom_ctx *ctx, const struct element_type *type, size_t capacity)
 {
-    struct list *list = ctx_malloc(ctx, list_bytes(capacity));
+    struct list *list = slab_alloc(ctx, list_bytes(capacity));
     if (list)
         *list = (struct list){.ctx = ctx, .type = type, .refs = 1, .capacity = capacity};
     return list;
@@ -33,7 +35,7 @@ struct list *list_free(struct list *list)
         return NULL;
     for (size_t i = 0; i < list->n; i++)
         list->type->release(list->at[i]);
-    ctx_mfree(list->ctx, list, list_bytes(list->capacity));
+    slab_free(list->ctx, list, list_bytes(list->capacity));
     return NULL;
 }
 

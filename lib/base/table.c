@@ -76,8 +76,12 @@ static void rebuild(loom_ctx *ctx, struct table *table, size_t size, const struc
     struct slot *slots = ctx_malloc(ctx, size * sizeof *slots);
     if (!slots)
         ctx_unwind(ctx);
-    memset(slots, 0, size * sizeof *slots);
-    for (size_t i = 0; i <= source->mask; i++)
+    const bool is_alike = size == source->mask + 1 && source->n < size;
+    if (is_alike)
+        memcpy(slots, source->slots, size * sizeof *slots);
+    else
+        memset(slots, 0, size * sizeof *slots);
+    for (size_t i = 0; !is_alike && i <= source->mask; i++)
         if (source->slots[i].entry)
             place(slots, size - 1, source->slots[i]);
     free_slots(ctx, table);

@@ -7,6 +7,9 @@
 /* The closing quote of the string that starts at at, or end. */
 static const char *closing_quote(const char *at, const char *end)
 {
+    const char *first = memchr(at + 1, '"', (size_t)(end - at - 1));
+    if (first && first[-1] != '\\')
+        return first;
     for (at++; at < end && *at != '"'; at++)
         at += *at == '\\' && at + 1 < end;
     return at;

@@ -164,7 +164,10 @@ static int scan_punctuation(struct lexer *lexer, char c)
 void lexer_advance(struct lexer *lexer)
 {
     const char *end = lexer->end;
-    const char *p = lexer->at = skip_blanks(lexer->next, end);
+    const char *p = lexer->next + (lexer->next < end && *lexer->next == ' ');
+    if (p < end && (*p == '#' || is_blank(*p)))
+        p = skip_blanks(p, end);
+    lexer->at = p;
     if (p == end) {
         lexer->next = p;
         lexer->token = TOKEN_END;
