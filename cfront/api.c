@@ -85,7 +85,8 @@ loom_size loom_c_source_n_regions(loom_c_source *source)
     return source ? (loom_size)source->unit.regions.n : -1;
 }
 
-loom_kernel *loom_c_source_get_kernel(loom_c_source *source, int region)
+/* As it is written. */
+static loom_kernel *read_region(loom_c_source *source, int region)
 {
     if (!source)
         return NULL;
@@ -104,6 +105,14 @@ loom_kernel *loom_c_source_get_kernel(loom_c_source *source, int region)
     return loom_kernel_copy(source->kernels[region]);
 }
 
+loom_kernel *loom_c_source_get_kernel(loom_c_source *source, int region)
+{
+    loom_kernel *kernel = read_region(source, region);
+    const text script = kernel ? source->unit.regions.at[region].script : (text){0};
+    return script.n ? loom_kernel_transform(kernel, script.at, script.n, source->unit.file)
+                    : kernel;
+}
+
 struct replacement {
     int region;
     const char *code, *guard;
@@ -119,7 +128,7 @@ static void replace(struct unit *unit, void *data)
 
 loom_stat loom_c_source_replace(loom_c_source *source, int region, const char *code)
 {
-    loom_kernel *kernel = code ? loom_c_source_get_kernel(source, region) : NULL;
+    loom_kernel *kernel = code ? read_region(source, region) : NULL;
     char *guard = loom_kernel_to_guard(kernel);
     const bool done = guard && run(source, replace, &(struct replacement){region, code, guard});
     free(guard);

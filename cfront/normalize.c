@@ -207,6 +207,9 @@ static void write_declaration(struct writer *writer, text *out, const struct nod
     struct unit *unit = writer->unit;
     const struct declaration *declaration = node->declaration;
     struct variable *variable = region_variable(unit, writer->region, declaration, node->position);
+    if (!region_has(writer->region, declaration->offset))
+        unit_fail(unit, node->position, "'%s' is static or extern; declare it before the region",
+                  declaration->name);
     if (variable->role == ROLE_ALIAS) {
         write_alias(writer, out, variable);
         return;

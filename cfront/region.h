@@ -35,6 +35,7 @@ struct region {
     size_t begin, end; /* of the text between the lines of the two pragmas */
     struct position position;
     bool has_directives;
+    text script;                 /* its #pragma polyloom lines, at their own lines and columns */
     struct position shared_work; /* of an OpenMP directive that binds to threads outside */
     const struct function *function;
     LIST(const struct node *) statements;

@@ -16,7 +16,7 @@ static token_list read_tokens(struct parsed *parsed)
     const struct libclang *clang = &parsed->clang;
     CXTranslationUnit translation = parsed->translation;
     struct unit *unit = parsed->unit;
-    token_list tokens = {unit_alloc(unit, unit->length * sizeof(struct token)), 0, unit->length};
+    token_list tokens = {0};
     CXToken *all = NULL;
     unsigned n = 0;
     clang->tokenize(translation,
@@ -24,6 +24,7 @@ static token_list read_tokens(struct parsed *parsed)
                                     clang->getLocationForOffset(translation, parsed->file,
                                                                 (unsigned)unit->length)),
                     &all, &n);
+    tokens.at = unit_alloc(unit, n * sizeof *tokens.at);
     CXSourceRangeList *skipped = clang->getSkippedRanges(translation, parsed->file);
     for (unsigned i = 0, k = 0; i < n; i++) {
         const CXSourceRange extent = clang->getTokenExtent(translation, all[i]);
@@ -69,6 +70,22 @@ static size_t line_start(const struct unit *unit, token_list tokens, size_t i)
     return i > 0 && tokens.at[i - 1].end > start ? line_start(unit, tokens, i - 1) : start;
 }
 
+/* The token at i is the # of #pragma polyloom. */
+static void add_steps(struct unit *unit, text *script, token_list tokens, size_t i)
+{
+    unsigned line = 1;
+    for (size_t k = 0; k < script->n; k++)
+        line += script->at[k] == '\n';
+    for (; line < tokens.at[i].position.line; line++)
+        text_add(unit, script, "\n", 1);
+    const size_t start = tokens.at[i + 2].end;
+    size_t end = start;
+    for (size_t k = i + 3; k < tokens.n && tokens.at[k].begin < line_end(unit, tokens, i); k++)
+        end = tokens.at[k].is_comment ? end : tokens.at[k].end;
+    const int blanks = (int)(tokens.at[i].position.column - 1 + start - tokens.at[i].begin);
+    text_print(unit, script, "%*s%.*s\n", blanks, "", (int)(end - start), unit->text + start);
+}
+
 static void pair_pragmas(struct unit *unit, token_list tokens)
 {
     struct region open = {0};
@@ -88,6 +105,10 @@ static void pair_pragmas(struct unit *unit, token_list tokens)
             open.end = line_start(unit, tokens, i);
             LIST_PUSH(unit, unit->regions, open);
             open = (struct region){0};
+        } else if (is_pragma && token_is(unit, tokens, i + 2, "polyloom")) {
+            if (!open.begin)
+                unit_fail(unit, position, "#pragma polyloom must stand inside a region");
+            add_steps(unit, &open.script, tokens, i);
         } else if (is_pragma && token_is(unit, tokens, i + 2, "omp") &&
                    !token_is(unit, tokens, i + 3, "parallel") &&
                    !token_is(unit, tokens, i + 3, "simd")) {

@@ -2,13 +2,13 @@
 # Installs the packages, and checks the source without running it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/packages.sh build runtime test lint
+scripts/packages.sh build c-input runtime test lint
 
 # What a release left behind stays as it was.
 files() {
     git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*'
 }
-flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
+flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -Icfront/include -isystem /usr/lib/llvm-19/include -DHAVE_C_SOURCE -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
 warnings=(-Wall -Wextra -Wconversion -Werror)
 cores=$(nproc)
 

@@ -6,7 +6,7 @@
 #   threads    built by clang, under ThreadSanitizer; its output must be the default build's
 set -eu
 cd "$(dirname "$0")/.."
-scripts/packages.sh build runtime spirv test
+scripts/packages.sh build c-input runtime spirv test
 scripts/drivers.sh
 
 check() {

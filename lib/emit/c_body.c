@@ -8,18 +8,13 @@ static const struct typed *as_written(const struct typed *expr)
     return expr->op == OP_CONVERT ? expr->args[0] : expr;
 }
 
-static bool is_comparison(enum precedence precedence)
-{
-    return precedence == PRECEDENCE_EQUALITY || precedence == PRECEDENCE_ORDER;
-}
-
 static bool needs_parentheses(const struct typed *parent, size_t position)
 {
     const enum typed_op op = as_written(parent->args[position])->op;
     const enum precedence outer = typed_precedence(parent->op);
     const enum precedence inner = typed_precedence(op);
     /* C needs none of these, but compilers warn without them. */
-    if ((is_comparison(outer) && (is_comparison(inner) || op == OP_NOT)) ||
+    if ((precedence_compares(outer) && (precedence_compares(inner) || op == OP_NOT)) ||
         (outer == PRECEDENCE_OR && inner == PRECEDENCE_AND))
         return true;
     if (inner != outer && inner < PRECEDENCE_PREFIX && parent->op >= OP_SHIFT_LEFT &&
@@ -85,8 +80,24 @@ static void put_element(loom_printer *p, const struct typed *expr, const struct 
     }
 }
 
+/* Written out, so that it needs no macro. */
+static void put_floor(loom_printer *p, const struct typed *expr, const struct c_view *view)
+{
+    for (size_t k = 0; k < 2; k++) {
+        put_text(p, "((");
+        put_c_viewed(p, expr->args[0], view);
+        put_text(p, k ? ") % " : ") / ");
+        put_c_viewed(p, expr->args[1], view);
+        put_text(p, k ? " < 0))" : " - ");
+    }
+}
+
 static void put_call(loom_printer *p, const struct typed *expr, const struct c_view *view)
 {
+    if (expr->op == OP_FLOOR_DIV && !view->coordinates) {
+        put_floor(p, expr, view);
+        return;
+    }
     put_text(p, expr->op == OP_CALL ? expr->text : "floord");
     for (size_t i = 0; i < expr->n; i++) {
         put_text(p, i ? ", " : "(");

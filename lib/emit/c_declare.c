@@ -66,6 +66,9 @@ static bool needs_header(const loom_kernel *kernel, const struct typed *expr, co
 
 static bool bodies_need(const loom_kernel *kernel, const char *header)
 {
+    for (size_t i = 0; i < kernel->signature.n; i++)
+        if (needs_header(kernel, kernel->signature.arguments[i].value, header))
+            return true;
     for (size_t s = 0; s < kernel->n_statements; s++)
         for (size_t i = 0; i < kernel->statements[s].n_assignments; i++) {
             const struct assignment *assignment = &kernel->statements[s].assignments[i];

@@ -87,6 +87,14 @@ static loom_printer *print_device_loop(loom_printer *p, loom_ast_print_options *
 void put_c_include(loom_printer *p, const struct signature *signature)
 {
     put_text(p, "#include <stdint.h>\n");
+    /* The prototype may have these. */
+    if (signature->text &&
+        (strstr(signature->text, "size_t ") || strstr(signature->text, "ptrdiff_t ")))
+        put_text(p, "#include <stddef.h>\n");
+    if (signature->text &&
+        (strstr(signature->text, "(bool ") || strstr(signature->text, ", bool ") ||
+         strstr(signature->text, "const bool ")))
+        put_text(p, "#include <stdbool.h>\n");
     for (size_t i = 0; i < signature->n; i++) {
         const char *name = signature->arguments[i].id->name;
         const char *suffix = strrchr(name, '_');

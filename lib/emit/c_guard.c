@@ -196,6 +196,7 @@ static void put_head(const struct guard *guard)
         put_text(p, separator);
         put_text(p, is_address || argument->rank > 0  ? "void *"
                     : type_is_integer(argument->type) ? "int64_t "
+                    : argument->type == TYPE_FLOAT    ? "float "
                                                       : "double ");
         put_form(guard, argument, is_address ? "loom_at#" : "@", NULL);
         separator = ", ";
@@ -221,14 +222,6 @@ static void put_span(const struct guard *guard, const struct use *use)
     loom_ctx *ctx = guard->ctx;
     const struct argument *variable = use->variable;
     const struct typed *bytes = typed_integer(ctx, (int64_t)type_bytes(variable->type));
-    if (use->rows.is_open) {
-        place_warn(ctx, guard->kernel->signature.place,
-                   "it is not known how far the subscripts of '%s' reach, so the original loops "
-                   "will run; declare it restrict, or give it a size",
-                   variable->id->name);
-        put_form(guard, variable, "  struct loom_span loom_span# = {0, UINTPTR_MAX};\n", NULL);
-        return;
-    }
     put_form(guard, variable, "  struct loom_span loom_span# = {0, 0};\n", NULL);
     if (variable->rank == 0)
         put_form(guard, variable, "  loom_cover(&loom_span#, loom_at#, 0, 0, $);\n", &bytes);
@@ -236,7 +229,7 @@ static void put_span(const struct guard *guard, const struct use *use)
         bytes = typed_binary(ctx, OP_MUL, bytes, row_length(ctx, variable));
     for (size_t k = 0; k < use->rows.list.n; k++)
         put_form(
-            guard, variable, "  loom_cover(&loom_span#, @, $, $, (int64_t)$);\n",
+            guard, variable, "  loom_cover(&loom_span#, @, $, $, $);\n",
             (const struct typed *[]){use->rows.list.at[k].first, use->rows.list.at[k].last, bytes});
 }
 
@@ -260,12 +253,10 @@ static void enclose(const struct guard *guard, struct stretches stretches,
 {
     loom_ctx *ctx = guard->ctx;
     const struct set *where = set_empty(ctx);
-    ends[1] = ends[2] = NULL;
-    for (size_t k = 0; k < stretches.list.n; k++) {
+    for (size_t k = 0; k < stretches.list.n; k++)
         where = set_union(ctx, where, set_from_conj(ctx, stretches.list.at[k].where));
-        ends[1] = typed_extremum(ctx, OP_LT, ends[1], stretches.list.at[k].first);
-        ends[2] = typed_extremum(ctx, OP_GT, ends[2], stretches.list.at[k].last);
-    }
+    ends[1] = stretches_end(ctx, stretches, OP_LT);
+    ends[2] = stretches_end(ctx, stretches, OP_GT);
     ends[0] = typed_from_set(ctx, &guard->kernel->signature, set_simplify(ctx, where));
 }
 
@@ -307,18 +298,36 @@ static void put_rows(const struct guard *guard)
     put_text(guard->p, "  }\n  return loom_rows_apart(loom_rows, loom_n);\n}\n");
 }
 
+static bool is_testable(const struct guard *guard)
+{
+    bool result = true;
+    for (size_t i = 0; i < guard->kernel->signature.n; i++)
+        if (guard->uses[i].has_span && guard->uses[i].rows.is_open) {
+            place_warn(
+                guard->ctx, guard->kernel->signature.place,
+                "it is not known how far the subscripts of '%s' reach, so the original loops will "
+                "run; declare it as an array with a size, or the pointers restrict",
+                guard->uses[i].variable->id->name);
+            result = false;
+        }
+    return result;
+}
+
 void write_guard(struct writer *writer, const void *object)
 {
     struct guard guard = {writer->ctx, writer->out, .kernel = object};
     loom_printer *p = guard.p;
     find_uses(&guard);
+    if (!is_testable(&guard)) {
+        put_text(p, "#include <stdint.h>\n");
+        put_head(&guard);
+        put_text(p, "  return 0;\n}\n");
+        return;
+    }
     const struct typed *condition = condition_of(&guard);
     if (!condition && !guard.has_spans)
         return;
     put_text(p, "#include <stdint.h>\n");
-    const size_t macro = p->length;
-    put_text(p, "#define floord(n, d) ((n) / (d) - ((n) % (d) < 0))\n");
-    const size_t start = p->length;
     put_text(p, guard.has_spans ? span_helpers : "");
     put_text(p, guard.has_rows ? row_helpers : "");
     put_head(&guard);
@@ -328,9 +337,4 @@ void write_guard(struct writer *writer, const void *object)
         if (guard.uses[i].has_span && !guard.uses[i].variable->has_row_pointers)
             put_span(&guard, &guard.uses[i]);
     (guard.has_rows ? put_rows : put_pairs)(&guard);
-    /* Only now is it plain whether the macro is needed. */
-    if (!p->failed && !memmem(p->text + start, p->length - start, "floord(", strlen("floord("))) {
-        memmove(p->text + macro, p->text + start, p->length - start);
-        p->length -= start - macro;
-    }
 }

@@ -4,7 +4,7 @@
  * those axes on the assumption that every subscript but the first stays within its own.
  */
 #include "front/lower.h"
-#include "kernel/shape.h"
+#include "set/extremum.h"
 
 /* Of affine functions of the parameters. */
 typedef LIST(struct aff) product;
@@ -301,7 +301,7 @@ static bool keep_in_axis(loom_ctx *ctx, struct layout *layout, struct access *ac
     return false;
 }
 
-static bool fit_accesses(loom_ctx *ctx, struct layout *layout)
+static bool fit_accesses(loom_ctx *ctx, struct layout *layout, const struct argument *array)
 {
     struct assumptions *assumptions = &layout->lowering->assumptions;
     for (size_t i = 0; i < layout->accesses.n; i++)
@@ -320,33 +320,113 @@ static bool fit_accesses(loom_ctx *ctx, struct layout *layout)
         for (size_t k = 0; k + 1 < layout->strides.n; k++)
             if (!keep_in_axis(ctx, layout, access, k))
                 return false;
-        if (layout->is_small &&
-            affine_value(ctx, access->subscripts[layout->strides.n - 1]).culprit)
+        /* Without a range for it, the guard could not test the array. */
+        const bool needs_range =
+            layout->is_small || (array->aliasing != ALIASING_NONE && array->sizes[0]);
+        if (needs_range && affine_value(ctx, access->subscripts[layout->strides.n - 1]).culprit)
             return false;
     }
     return true;
 }
 
-static bool add_access(loom_ctx *ctx, struct layout *layout, struct flat_access flat)
+static bool expand_accesses(loom_ctx *ctx, struct layout *layout)
 {
-    /* A subscript that reads other elements would be settled twice, so it stays as it is. */
-    const struct typed *expr = typed_has(flat.subscript, OP_ELEMENT, flat.element->argument)
-                                   ? NULL
-                                   : name_invariants(layout->lowering, flat.subscript, false);
-    if (!expr)
-        return false;
-    struct widened wide = widen(ctx, expr, ADDRESS_BYTES);
-    if (!wide.expr && type_bytes(expr->type) == type_bytes(TYPE_INT)) {
-        wide = widen(ctx, expr, type_bytes(TYPE_INT));
-        layout->is_small = true;
+    for (size_t i = 0; i < layout->accesses.n; i++) {
+        struct access *access = &layout->accesses.at[i];
+        const struct typed *expr = name_invariants(layout->lowering, access->flat.subscript, false);
+        struct widened wide = widen(ctx, expr, ADDRESS_BYTES);
+        if (!wide.expr && type_bytes(expr->type) == type_bytes(TYPE_INT)) {
+            wide = widen(ctx, expr, type_bytes(TYPE_INT));
+            layout->is_small = true;
+        }
+        if (!wide.expr)
+            return false;
+        access->wraps = wide.wraps;
+        expand(ctx, layout->lowering->parser->signature, access, wide.expr,
+               (struct summand){.index = typed_integer(ctx, 1)});
     }
-    if (!wide.expr)
-        return false;
-    struct access access = {flat, .wraps = wide.wraps};
-    expand(ctx, layout->lowering->parser->signature, &access, wide.expr,
-           (struct summand){.index = typed_integer(ctx, 1)});
-    LIST_PUSH(ctx, layout->accesses, access);
     return true;
+}
+
+/* Constant strides. */
+
+/* The part of aff that is no multiple of size, or false if that does not stay within one row. */
+static bool find_remainder(loom_ctx *ctx, const struct layout *layout, const struct set *reach,
+                           struct aff aff, num size, struct aff *inner)
+{
+    *inner = aff;
+    for (size_t i = 0; i < aff.form->n; i++)
+        if (num_gcd(ctx, aff.form->terms[i].coef, size) == size)
+            *inner = aff_without(ctx, *inner, aff.form->terms[i].var);
+    num least = 0;
+    if (set_minimum(ctx, reach, *inner, &least) == EXTENT_UNBOUNDED)
+        return false;
+    *inner = aff_shift(ctx, *inner, -num_mul(ctx, size, num_floor_div(ctx, least, size)));
+    const struct con beyond = con_ge(aff_shift(ctx, *inner, -size));
+    return assumptions_exclude(ctx, &layout->lowering->assumptions,
+                               set_intersect(ctx, reach, set_from_con(ctx, beyond)));
+}
+
+/* Splits the outermost axis, if that needs no assumption and gives an axis that some loop runs
+ * along. */
+static bool split_outermost(loom_ctx *ctx, struct layout *layout, struct aff *outermost, num size)
+{
+    const size_t k = layout->strides.n - 1;
+    struct aff *inner = SCRATCH(ctx, struct aff, layout->accesses.n);
+    bool is_useful = false;
+    for (size_t i = 0; i < layout->accesses.n; i++) {
+        if (!find_remainder(ctx, layout, layout->accesses.at[i].flat.reach, outermost[i], size,
+                            &inner[i]))
+            return false;
+        is_useful |= inner[i].form->level >= LEVEL_LOCAL;
+    }
+    for (size_t i = 0; is_useful && i < layout->accesses.n; i++) {
+        layout->accesses.at[i].subscripts[k] =
+            typed_from_aff(ctx, layout->lowering->parser->signature, inner[i]);
+        outermost[i] = divided(ctx, aff_sub(ctx, outermost[i], inner[i]), size);
+    }
+    if (is_useful) {
+        layout->sizes[k] = aff_constant(ctx, size);
+        LIST_PUSH(ctx, layout->strides, (product){0});
+    }
+    return is_useful;
+}
+
+/* The least coefficient of a coordinate above limit, or 0. */
+static num next_coefficient(const struct aff *affs, size_t n, num limit)
+{
+    num least = 0;
+    for (size_t i = 0; i < n; i++)
+        for (size_t k = 0; k < affs[i].form->n; k++) {
+            const num coef = num_abs(affs[i].form->terms[k].coef);
+            if (affs[i].form->terms[k].var->level >= LEVEL_LOCAL && coef > limit &&
+                coef <= INT32_MAX && (!least || coef < least))
+                least = coef;
+        }
+    return least;
+}
+
+/* A[1024 * i + j] is affine as it is, but its dependences and its reuse are plainer with two axes.
+ */
+static bool split_affine(loom_ctx *ctx, struct layout *layout)
+{
+    enum { MAX_AXES = 8 };
+    const size_t n = layout->accesses.n;
+    struct aff *outermost = SCRATCH(ctx, struct aff, n);
+    for (size_t i = 0; i < n; i++) {
+        layout->accesses.at[i].subscripts = SCRATCH(ctx, const struct typed *, MAX_AXES);
+        if (!as_aff(ctx, layout->accesses.at[i].flat.element->args[0], &outermost[i]))
+            return false;
+    }
+    layout->sizes = SCRATCH(ctx, struct aff, MAX_AXES);
+    LIST_PUSH(ctx, layout->strides, (product){0});
+    for (num size = 1;
+         layout->strides.n < MAX_AXES && (size = next_coefficient(outermost, n, size));)
+        size = split_outermost(ctx, layout, outermost, size) ? 1 : size;
+    for (size_t i = 0; i < n; i++)
+        layout->accesses.at[i].subscripts[layout->strides.n - 1] =
+            typed_from_aff(ctx, layout->lowering->parser->signature, outermost[i]);
+    return layout->strides.n > 1;
 }
 
 static void apply(loom_ctx *ctx, const struct layout *layout, struct argument *array)
@@ -378,19 +458,19 @@ static void apply(loom_ctx *ctx, const struct layout *layout, struct argument *a
 void delinearize(struct lowering *lowering, struct argument *array)
 {
     loom_ctx *ctx = lowering->parser->lexer.ctx;
+    struct layout layout = {.lowering = lowering};
     bool is_affine = true;
     for (size_t i = 0; i < lowering->flat_accesses.n; i++) {
-        const struct typed *element = lowering->flat_accesses.at[i].element;
-        is_affine = is_affine &&
-                    (element->argument != array || !affine_value(ctx, element->args[0]).culprit);
+        const struct flat_access flat = lowering->flat_accesses.at[i];
+        if (flat.element->argument != array)
+            continue;
+        LIST_PUSH(ctx, layout.accesses, (struct access){.flat = flat});
+        is_affine = is_affine && !affine_value(ctx, flat.element->args[0]).culprit;
     }
-    struct layout layout = {.lowering = lowering};
-    for (size_t i = 0; !is_affine && i < lowering->flat_accesses.n; i++)
-        if (lowering->flat_accesses.at[i].element->argument == array &&
-            !add_access(ctx, &layout, lowering->flat_accesses.at[i]))
-            return;
     const struct set *before = lowering->assumptions.made;
-    if (find_strides(ctx, &layout) && fit_accesses(ctx, &layout))
+    if (is_affine ? split_affine(ctx, &layout)
+                  : expand_accesses(ctx, &layout) && find_strides(ctx, &layout) &&
+                        fit_accesses(ctx, &layout, array))
         apply(ctx, &layout, array);
     else
         lowering->assumptions.made = before;

@@ -142,17 +142,12 @@ static void measure_rows(loom_ctx *ctx, const loom_kernel *kernel, struct argume
     const struct typed **sizes = STORE(ctx, const struct typed *, 2);
     for (size_t axis = 0; axis < 2; axis++) {
         const struct stretches used = array_stretches(ctx, kernel, array, axis);
-        if (used.is_open)
-            place_fail(ctx, place,
-                       "'%.40s' has row pointers, and a subscript that is not affine, so its rows "
-                       "cannot be tested for overlap",
+        if (used.is_open && axis == 1)
+            place_fail(ctx, place, "it is not known how long the rows of '%.40s' are",
                        array->id->name);
-        sizes[axis] = typed_integer(ctx, 0);
-        for (size_t i = 0; i < used.list.n; i++) {
-            const struct typed *end =
-                typed_binary(ctx, OP_ADD, used.list.at[i].last, typed_integer(ctx, 1));
-            sizes[axis] = i ? typed_extremum(ctx, OP_GT, sizes[axis], end) : end;
-        }
+        sizes[axis] = used.is_open ? NULL
+                                   : typed_binary(ctx, OP_ADD, stretches_end(ctx, used, OP_GT),
+                                                  typed_integer(ctx, 1));
     }
     array->sizes = sizes;
 }

@@ -13,6 +13,10 @@ struct fact {
     const struct argument *variable;
     const struct typed *value; /* NULL if it is not known */
     const struct fact *next;
+    /* NULL, or the loop that it has just left as the iterator, and its value as that loop's
+     * coordinate. */
+    const struct loop *loop;
+    const struct set *exit;
 };
 
 /* A scalar that has no value yet. */
@@ -38,10 +42,16 @@ struct flow {
 
 static void lower(struct walk *walk, const struct syntax *node, struct flow flow);
 
-static const struct typed *known_value(const struct fact *fact, const struct argument *variable)
+static const struct fact *fact_about(const struct fact *fact, const struct argument *variable)
 {
     while (fact && fact->variable != variable)
         fact = fact->next;
+    return fact;
+}
+
+static const struct typed *known_value(const struct fact *facts, const struct argument *variable)
+{
+    const struct fact *fact = fact_about(facts, variable);
     return fact ? fact->value : NULL;
 }
 
@@ -53,15 +63,17 @@ static size_t count_nodes(const struct typed *expr)
     return n;
 }
 
-static void learn(struct walk *walk, const struct argument *variable, const struct typed *value)
+static struct fact *learn(struct walk *walk, const struct argument *variable,
+                          const struct typed *value)
 {
     loom_ctx *ctx = walk->lexer->ctx;
     const bool is_usable =
         value && !typed_has(value, OP_ELEMENT, NULL) && count_nodes(value) <= MAX_KNOWN_NODES;
     struct fact *fact = SCRATCH(ctx, struct fact, 1);
     *fact = (struct fact){variable, is_usable ? typed_cast(ctx, value, variable->type) : NULL,
-                          walk->facts};
+                          .next = walk->facts};
     walk->facts = fact;
+    return fact;
 }
 
 static const struct typed *put_known(loom_ctx *ctx, const struct typed *expr, void *walk)
@@ -268,13 +280,34 @@ static struct widened affine_part(struct walk *walk, const struct typed *expr, c
     return wide;
 }
 
-static struct widened find_start(struct walk *walk, const struct syntax *node, size_t first_item)
+static void require(struct walk *walk, const struct syntax *node, const struct set *domain,
+                    const struct set *wraps)
 {
+    loom_ctx *ctx = walk->lexer->ctx;
+    if (assumptions_add(ctx, &walk->lowering->assumptions, domain, wraps))
+        return;
+    assumptions_force(ctx, &walk->lowering->assumptions, set_intersect(ctx, domain, wraps));
+    place_warn(ctx, c_place(walk->lexer, node->offset),
+               "a value wraps around in the loop over '%.40s', so the original loops will run",
+               node->loop.iterator->name);
+}
+
+/* The iterator's first value, as the coordinate of the loop. */
+static const struct set *find_start(struct walk *walk, const struct syntax *node, struct flow flow)
+{
+    loom_ctx *ctx = walk->lexer->ctx;
     const struct argument *iterator = node->loop.step.target->argument;
-    const struct typed *start = known_value(walk->facts, iterator);
-    for (size_t i = walk->lowering->items.n; !start && i-- > first_item;) {
-        const assignment_list list = walk->lowering->items.at[i].assignments;
+    const struct fact *fact = fact_about(walk->facts, iterator);
+    /* A loop that counted down may have left an unsigned iterator wrapped around. */
+    if (fact && fact->exit && fact->loop->outer == flow.loop &&
+        !(fact->loop->descends && type_is_unsigned(iterator->type)))
+        return fact->exit;
+    const struct typed *start = fact ? fact->value : NULL;
+    const size_t n = walk->lowering->items.n;
+    if (!start && n > 0) {
+        const assignment_list list = walk->lowering->items.at[n - 1].assignments;
         const struct assignment last = list.at[list.n - 1];
+        /* This is only for the message. */
         if (last.target->argument == iterator && typed_has(last.value, OP_ELEMENT, NULL))
             start = last.value;
     }
@@ -282,7 +315,11 @@ static struct widened find_start(struct walk *walk, const struct syntax *node, s
         c_fail(walk->lexer, node->offset,
                "the first value of '%.40s' is not known; set it in the loop's first clause",
                node->loop.iterator->name);
-    return affine_part(walk, start, "start");
+    const struct widened wide = affine_part(walk, start, "start");
+    require(walk, node, flow.domain, wide.wraps);
+    const struct affine value = affine_value(ctx, wide.expr);
+    const struct function function = {.n = value.pieces.n, .pieces = value.pieces.at};
+    return function_graph(ctx, &function, aff_var(ctx, var_local(ctx, loop_count(flow.loop))));
 }
 
 static num find_step(struct walk *walk, const struct syntax *node, size_t depth)
@@ -306,55 +343,76 @@ static num find_step(struct walk *walk, const struct syntax *node, size_t depth)
 static void forget_written(struct walk *walk, const struct syntax *node)
 {
     for (const struct fact *fact = walk->facts; fact; fact = fact->next)
-        if (fact->value && known_value(walk->facts, fact->variable) &&
+        if ((fact->value || fact->exit) && fact_about(walk->facts, fact->variable) == fact &&
             syntax_writes(node, fact->variable))
             learn(walk, fact->variable, NULL);
 }
 
-static void require(struct walk *walk, const struct syntax *node, const struct set *domain,
-                    const struct set *bad)
+/* If an unsigned i-- ends with i < n or i != -1, that means i >= 0 too. Else returns NULL. */
+static const struct typed *wrapping_test(loom_ctx *ctx, const struct typed *test,
+                                         const struct typed *coordinate)
 {
-    if (!assumptions_add(walk->lexer->ctx, &walk->lowering->assumptions, domain, bad))
-        c_fail(walk->lexer, node->offset,
-               "the loop over '%.40s' never ends, or relies on a value that wraps around",
-               node->loop.iterator->name);
+    const bool is_left = test->op != OP_GT;
+    if ((test->op != OP_LT && test->op != OP_GT && test->op != OP_NE) ||
+        !type_is_unsigned(coordinate->type) || !typed_is_same(test->args[!is_left], coordinate) ||
+        typed_has(test->args[is_left], OP_COORDINATE, NULL))
+        return NULL;
+    const struct typed *in_range = typed_binary(
+        ctx, OP_GE, typed_coordinate(ctx, coordinate->position), typed_integer(ctx, 0));
+    if (test->op != OP_NE)
+        return typed_both(ctx, in_range, test);
+    const struct widened limit = widen(ctx, test->args[1], type_bytes(coordinate->type));
+    const struct affine value = limit.culprit ? (struct affine){0} : affine_value(ctx, limit.expr);
+    const num top = type_bytes(coordinate->type) == type_bytes(TYPE_UINT) ? (num)UINT32_MAX : -1;
+    const bool is_top =
+        value.pieces.n == 1 && aff_is_constant(value.pieces.at[0].value) &&
+        (value.pieces.at[0].value.constant == -1 || value.pieces.at[0].value.constant == top);
+    return is_top ? in_range : NULL;
 }
 
 /* Leaves the iterator known as the coordinate. */
 static struct loop_values lower_header(struct walk *walk, const struct syntax *node,
-                                       struct flow flow, struct loop *loop, size_t first_item)
+                                       struct flow flow, struct loop *loop)
 {
     loom_ctx *ctx = walk->lexer->ctx;
     const struct loop_header *header = &node->loop;
     const enum scalar_type type = header->step.target->type;
-    const struct widened start = find_start(walk, node, first_item);
-    require(walk, node, flow.domain, start.wraps);
+    struct progression progression = {flow.domain, loop->depth,
+                                      .first = find_start(walk, node, flow)};
     forget_written(walk, node->children.at[1]);
     const struct typed *coordinate =
         typed_make(ctx, (struct typed){OP_COORDINATE, type, .position = loop->depth});
     learn(walk, header->step.target->argument, coordinate);
-    struct progression progression = {flow.domain, loop->depth, affine_value(ctx, start.expr),
-                                      .step = find_step(walk, node, loop->depth)};
+    progression.step = find_step(walk, node, loop->depth);
     loop->descends = progression.step < 0;
-    for (size_t i = 0; header->steps_first && i < progression.start.pieces.n; i++) {
-        struct aff *value = &progression.start.pieces.at[i].value;
-        *value = aff_shift(ctx, *value, progression.step);
-    }
+    const struct var *var = var_local(ctx, loop->depth);
+    const struct aff previous = aff_shift(ctx, aff_var(ctx, var), -progression.step);
+    if (header->steps_first)
+        progression.first = set_substitute(ctx, progression.first, subst_var(var, &previous));
     if (header->before_step)
         learn(walk, header->before_step->argument,
               typed_binary(ctx, OP_SUB, coordinate, typed_integer(ctx, progression.step)));
-    const struct widened test = affine_part(walk, with_facts(walk, node->condition), "condition");
+    const struct typed *condition = with_facts(walk, node->condition);
+    const struct typed *wrapping =
+        progression.step == -1 ? wrapping_test(ctx, condition, coordinate) : NULL;
+    const struct widened test = affine_part(walk, wrapping ? wrapping : condition, "condition");
     progression.condition = affine_outcomes(ctx, test.expr);
 
-    const struct loop_values iterations = progression_values(ctx, &progression);
-    const struct set *tested = set_union(ctx, iterations.inside, iterations.exit);
-    require(walk, node, flow.domain, iterations.endless);
-    require(walk, node, tested, test.wraps);
+    const struct loop_values values = progression_values(ctx, &progression);
+    const struct set *tested = set_union(ctx, values.inside, values.exit);
     /* A signed overflow has no meaning in C, so it needs no test. */
-    if (type_is_unsigned(type) || assignment_result(ctx, header->step)->op == OP_CONVERT)
-        require(walk, node, header->before_step ? iterations.inside : tested,
+    const bool may_wrap =
+        type_is_unsigned(type) || assignment_result(ctx, header->step)->op == OP_CONVERT;
+    if (!may_wrap && test.wraps->n == 0 &&
+        !assumptions_add(ctx, &walk->lowering->assumptions, flow.domain, values.endless))
+        c_fail(walk->lexer, node->offset, "the loop over '%.40s' never ends",
+               header->iterator->name);
+    require(walk, node, flow.domain, values.endless);
+    require(walk, node, tested, test.wraps);
+    if (may_wrap)
+        require(walk, node, header->before_step || wrapping ? values.inside : tested,
                 where_outside(ctx, affine_value(ctx, coordinate), type));
-    return iterations;
+    return values;
 }
 
 static void lower_first_clause(struct walk *walk, const struct syntax *node, struct flow flow,
@@ -378,14 +436,16 @@ static void lower_for(struct walk *walk, const struct syntax *node, struct flow 
     *loop =
         (struct loop){flow.loop, loop_count(flow.loop), {node->loop.iterator, walk->label}, false};
     walk->label = NULL;
-    const size_t first_item = walk->lowering->items.n;
+
     lower_first_clause(walk, node->children.at[0], flow, iterator->argument);
     const struct fact *before = walk->facts;
-    const struct loop_values iterations = lower_header(walk, node, flow, loop, first_item);
+    const struct loop_values iterations = lower_header(walk, node, flow, loop);
     lower(walk, node->children.at[1], (struct flow){loop, iterations.inside, flow.guard});
     walk->facts = before;
     forget_written(walk, node->children.at[1]);
-    learn(walk, iterator->argument, NULL);
+    struct fact *left = learn(walk, iterator->argument, NULL);
+    left->loop = loop;
+    left->exit = node->loop.before_step ? NULL : iterations.exit;
 
     struct item exit = {flow.loop, node->loop.iterator, iterations.exit, .offset = node->offset};
     struct assignment store = assignment_plain(ctx, iterator, typed_coordinate(ctx, loop->depth));

@@ -76,36 +76,61 @@ static const struct typed *settle_condition(struct lowering *lowering, const str
     return wide.expr;
 }
 
-static const struct set *narrowed(loom_ctx *ctx, const struct set *reach,
-                                  const struct typed *condition, bool on_failure)
+/* An element has no value of its own, so that field is free for this. */
+enum { SETTLED = 1 };
+
+/* Settles the elements in a subscript, and leaves the arithmetic around them. */
+static const struct typed *settle_elements(struct lowering *lowering, const struct typed *expr,
+                                           const struct set *reach)
 {
-    const struct outcomes outcomes = affine_outcomes(ctx, condition);
-    return set_intersect(ctx, reach, on_failure ? outcomes.fails : outcomes.holds);
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (expr->op == OP_ELEMENT)
+        return settle(lowering, expr, reach);
+    const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
+    for (size_t i = 0; i < expr->n; i++)
+        args[i] = settle_elements(lowering, expr->args[i], reach);
+    return typed_with_args(ctx, expr, args);
+}
+
+static const struct typed *settle_element(struct lowering *lowering, const struct typed *expr,
+                                          const struct set *reach)
+{
+    loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (expr->value == SETTLED)
+        return expr;
+    const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
+    const struct typed *subscript = NULL;
+    for (size_t k = 0; k < expr->n; k++) {
+        subscript = settle_elements(lowering, expr->args[k], reach);
+        args[k] = settle_subscript(lowering, subscript, reach);
+    }
+    /* A copy of its own, which may yet get more subscripts. */
+    struct typed *element = store_copy(ctx, typed_with_args(ctx, expr, args), sizeof *element);
+    element->value = SETTLED;
+    if (expr->n == 1)
+        LIST_PUSH(ctx, lowering->flat_accesses, (struct flat_access){element, subscript, reach});
+    return element;
 }
 
 const struct typed *settle(struct lowering *lowering, const struct typed *expr,
                            const struct set *reach)
 {
     loom_ctx *ctx = lowering->parser->lexer.ctx;
+    if (expr->op == OP_ELEMENT)
+        return settle_element(lowering, expr, reach);
     if (expr->op == OP_COORDINATE)
         return typed_cast(ctx, typed_coordinate(ctx, expr->position), expr->type);
     const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
     for (size_t i = 0; i < expr->n; i++) {
         const bool is_condition = expr->op == OP_NOT || expr->op == OP_AND || expr->op == OP_OR ||
                                   (expr->op == OP_CHOICE && i == 0);
-        const struct set *part = i > 0 && expr->op >= OP_AND
-                                     ? narrowed(ctx, reach, args[0], expr->op == OP_OR || i == 2)
-                                     : reach;
-        args[i] = (expr->op == OP_ELEMENT ? settle_subscript
-                   : is_condition         ? settle_condition
-                                          : settle)(lowering, expr->args[i], part);
+        const struct set *part =
+            i > 0 && expr->op >= OP_AND
+                ? affine_narrow(ctx, reach, args[0], expr->op == OP_OR || i == 2)
+                : reach;
+        args[i] = (is_condition ? settle_condition : settle)(lowering, expr->args[i], part);
     }
-    if (expr->op != OP_ELEMENT || expr->n != 1)
-        return typed_with_args(ctx, expr, args);
-    /* A copy of its own, which may yet get more subscripts. */
-    struct typed *element = store_copy(ctx, typed_with_args(ctx, expr, args), sizeof *element);
-    LIST_PUSH(ctx, lowering->flat_accesses, (struct flat_access){element, expr->args[0], reach});
-    return element;
+    return typed_with_args(ctx, expr, args);
 }
 
 void lower_subscripts(struct lowering *lowering)
@@ -118,7 +143,7 @@ void lower_subscripts(struct lowering *lowering)
             const struct set *reach = item->domain;
             if (assignment->condition) {
                 assignment->condition = settle_condition(lowering, assignment->condition, reach);
-                reach = narrowed(ctx, reach, assignment->condition, false);
+                reach = affine_narrow(ctx, reach, assignment->condition, false);
             }
             assignment->target = settle(lowering, assignment->target, reach);
             assignment->value = settle(lowering, assignment->value, reach);

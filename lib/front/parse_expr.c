@@ -88,8 +88,9 @@ void parser_add_effect(struct parser *parser, struct assignment assignment)
 const struct typed *parser_temporary(struct parser *parser, const char *hint, enum scalar_type type)
 {
     loom_id *name = builder_fresh_name(parser->builder, hint);
-    return typed_variable(parser->lexer.ctx,
-                          builder_add_local(parser->builder, name, type, 0, NULL), NULL);
+    const struct argument *variable = builder_add_local(parser->builder, name, type, 0, NULL);
+    return typed_make(parser->lexer.ctx, (struct typed){OP_ELEMENT, type, .argument = variable,
+                                                        .offset = c_offset(&parser->lexer)});
 }
 
 const struct typed *parser_save_truth(struct parser *parser, const struct typed *condition)

@@ -135,5 +135,11 @@ struct signature parse_signature(struct lexer lexer, size_t n_extra)
     if (parser.lexer.token != TOKEN_END)
         lexer_fail_expected(&parser.lexer, "nothing more");
     signature.text = join_tokens(lexer, end);
+    /* C has no floord. */
+    for (size_t i = 0; i < signature.n; i++)
+        for (size_t k = 0; k < signature.arguments[i].rank; k++)
+            if (signature.arguments[i].sizes[k] &&
+                typed_has(signature.arguments[i].sizes[k], OP_FLOOR_DIV, NULL))
+                signature.text = NULL;
     return signature;
 }

@@ -29,17 +29,14 @@ struct loop_values progression_values(loom_ctx *ctx, const struct progression *l
     const struct var *var = var_local(ctx, loop->depth);
     const struct aff x = aff_var(ctx, var);
     const num sign = loop->step < 0 ? -1 : 1;
-    const struct set *first = set_empty(ctx);
-    const struct set *reached = first;
-    for (size_t i = 0; i < loop->start.pieces.n; i++) {
-        const struct piece start = loop->start.pieces.at[i];
-        const struct aff distance = aff_combine(ctx, sign, x, -sign, start.value);
-        const struct con cons[] = {con_ge(distance), con_multiple(distance, num_abs(loop->step))};
-        reached = set_union(ctx, reached, set_restrict(ctx, start.domain, conj_make(ctx, cons, 2)));
-        first = set_union(ctx, first,
-                          set_intersect(ctx, start.domain, set_from_con(ctx, con_eq(distance))));
-    }
-    reached = set_simplify(ctx, set_intersect(ctx, loop->outer, reached));
+    const struct set *first = loop->first;
+    const struct aff y = aff_var(ctx, var_local(ctx, loop->depth + 1));
+    const struct aff distance = aff_combine(ctx, sign, x, -sign, y);
+    const struct con cons[] = {con_ge(distance), con_multiple(distance, num_abs(loop->step))};
+    const struct set *reached =
+        set_restrict(ctx, substituted(ctx, first, var, y), conj_make(ctx, cons, 2));
+    reached = set_simplify(
+        ctx, set_intersect(ctx, loop->outer, set_project(ctx, reached, var->level + 1)));
     const struct set *holds = set_simplify(ctx, loop->condition.holds);
     const struct set *fails = set_intersect(ctx, reached, loop->condition.fails);
     struct loop_values result = {set_intersect(ctx, reached, holds), .endless = set_empty(ctx)};
@@ -47,10 +44,8 @@ struct loop_values progression_values(loom_ctx *ctx, const struct progression *l
     /* As with !=, the condition may hold again after it has ended the loop. */
     const struct set *next = substituted(ctx, holds, var, aff_shift(ctx, x, loop->step));
     if (!set_is_empty(ctx, set_intersect(ctx, fails, next))) {
-        const struct aff y = aff_var(ctx, var_local(ctx, loop->depth + 1));
-        const struct set *later =
-            set_intersect(ctx, substituted(ctx, fails, var, y),
-                          set_from_con(ctx, con_ge(aff_combine(ctx, sign, x, -sign, y))));
+        const struct set *later = set_intersect(ctx, substituted(ctx, fails, var, y),
+                                                set_from_con(ctx, con_ge(distance)));
         result.inside = set_subtract(ctx, result.inside, set_project(ctx, later, var->level + 1));
     }
     result.inside = set_simplify(ctx, result.inside);

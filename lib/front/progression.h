@@ -8,7 +8,7 @@
 struct progression {
     const struct set *outer; /* where the loop starts */
     size_t depth;
-    struct affine start;
+    const struct set *first; /* has one value for each point of outer */
     num step;
     struct outcomes condition;
 };

@@ -278,8 +278,7 @@ static struct loop_header find_step(const struct parser *parser, const struct sy
         if (tests.n > 2 || !is_step(loop.step, NULL) ||
             (tests.n == 2 &&
              (loop.before_step->n || !typed_is_same(tests.at[0].value, loop.step.target))))
-            c_fail(&parser->lexer, node->condition->offset,
-                   "the loop's condition has side effects");
+            c_fail(&parser->lexer, node->offset, "the loop's condition has side effects");
     } else if (k < steps->n) {
         loop.step = steps->at[k];
         for (size_t i = k + 1; i < steps->n; i++)

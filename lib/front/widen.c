@@ -46,8 +46,9 @@ static const struct typed *widen_node(loom_ctx *ctx, struct widening *widening,
 
 static bool is_abs(const struct typed *expr)
 {
-    return expr->op == OP_CALL && expr->n == 1 && strstr(" abs labs llabs", expr->text) &&
-           library_callee(expr->text).name;
+    const char *header =
+        expr->op == OP_CALL && expr->n == 1 ? library_callee(expr->text).header : NULL;
+    return header && strcmp(header, "stdlib.h") == 0;
 }
 
 static const struct typed *widen_leaf(loom_ctx *ctx, const struct typed *expr)
@@ -58,16 +59,9 @@ static const struct typed *widen_leaf(loom_ctx *ctx, const struct typed *expr)
         return expr->type == TYPE_LONG ? expr : typed_make(ctx, node);
     }
     if (!type_is_unsigned(expr->type))
-        return expr;
+        return typed_cast(ctx, expr, expr->type);
     return expr->op == OP_CONSTANT ? typed_integer(ctx, expr->value)
                                    : typed_cast(ctx, expr, TYPE_LONG);
-}
-
-__attribute__((noinline)) static const struct set *
-narrowed(loom_ctx *ctx, const struct set *reach, const struct typed *condition, bool on_failure)
-{
-    const struct outcomes outcomes = affine_outcomes(ctx, condition);
-    return set_intersect(ctx, reach, on_failure ? outcomes.fails : outcomes.holds);
 }
 
 /* The low bytes of the result of these depend only on the low bytes of the operand. */
@@ -138,11 +132,11 @@ static const struct typed *widen_node(loom_ctx *ctx, struct widening *widening,
     } else {
         const struct typed *args[3] = {0};
         for (size_t i = 0; i < expr->n; i++)
-            args[i] = widen_node(ctx, widening, expr->args[i],
-                                 is_modular(expr->op, i) ? bytes : ALL_BYTES,
-                                 i > 0 && expr->op >= OP_AND
-                                     ? narrowed(ctx, reach, args[0], expr->op == OP_OR || i == 2)
-                                     : reach);
+            args[i] = widen_node(
+                ctx, widening, expr->args[i], is_modular(expr->op, i) ? bytes : ALL_BYTES,
+                i > 0 && expr->op >= OP_AND
+                    ? affine_narrow(ctx, reach, args[0], expr->op == OP_OR || i == 2)
+                    : reach);
         result = rebuild(ctx, expr, args);
     }
     if (needs_range)
@@ -235,6 +229,12 @@ bool assumptions_add(loom_ctx *ctx, struct assumptions *assumptions, const struc
         return false;
     assumptions->made = set_simplify(ctx, set_intersect(ctx, assumptions->made, good));
     return true;
+}
+
+void assumptions_force(loom_ctx *ctx, struct assumptions *assumptions, const struct set *bad)
+{
+    assumptions->made =
+        set_simplify(ctx, set_subtract(ctx, assumptions->made, set_project(ctx, bad, LEVEL_LOCAL)));
 }
 
 void assume_bounded(const struct typed *expr)

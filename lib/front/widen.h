@@ -42,6 +42,8 @@ bool assumptions_exclude(loom_ctx *ctx, const struct assumptions *assumptions,
  */
 bool assumptions_add(loom_ctx *ctx, struct assumptions *assumptions, const struct set *domain,
                      const struct set *bad);
+/* Assumes that bad is empty, whatever that leaves. */
+void assumptions_force(loom_ctx *ctx, struct assumptions *assumptions, const struct set *bad);
 /* Notes that the bounds on the parameters in expr are relied on. */
 void assume_bounded(const struct typed *expr);
 

@@ -228,3 +228,10 @@ struct outcomes affine_outcomes(loom_ctx *ctx, const struct typed *condition)
                                                 : affine_value(ctx, condition);
     return compare(ctx, is_comparison ? condition->op : OP_NE, &value);
 }
+
+const struct set *affine_narrow(loom_ctx *ctx, const struct set *set, const struct typed *condition,
+                                bool on_failure)
+{
+    const struct outcomes outcomes = affine_outcomes(ctx, condition);
+    return set_intersect(ctx, set, on_failure ? outcomes.fails : outcomes.holds);
+}

@@ -21,4 +21,8 @@ struct outcomes {
 struct affine affine_value(loom_ctx *ctx, const struct typed *expr);
 struct outcomes affine_outcomes(loom_ctx *ctx, const struct typed *condition);
 
+/* The part of set where the condition may hold, or may fail. */
+const struct set *affine_narrow(loom_ctx *ctx, const struct set *set, const struct typed *condition,
+                                bool on_failure);
+
 #endif

@@ -1,12 +1,14 @@
 #include "kernel/extent.h"
 
+#include "kernel/affine.h"
 #include "kernel/builder.h"
 #include "schedule/algebra.h"
 #include "set/project.h"
 #include "set/simplify.h"
 
-const struct typed *typed_extremum(loom_ctx *ctx, enum typed_op op, const struct typed *a,
-                                   const struct typed *b)
+/* The smaller of the two for OP_LT, and the larger for OP_GT. a may be NULL. */
+static const struct typed *typed_extremum(loom_ctx *ctx, enum typed_op op, const struct typed *a,
+                                          const struct typed *b)
 {
     if (!a || typed_is_same(a, b))
         return b;
@@ -88,12 +90,100 @@ static struct stretch stretch_of(loom_ctx *ctx, const struct signature *signatur
     return stretch;
 }
 
+static const struct typed *find_element(const struct typed *expr, size_t operand)
+{
+    const struct typed *found =
+        expr && expr->op == OP_ELEMENT && expr->operand == operand ? expr : NULL;
+    for (size_t i = 0; expr && !found && i < expr->n; i++)
+        found = find_element(expr->args[i], operand);
+    return found;
+}
+
+/* In a kernel from a C function, such a cast gives an iterator its own type. */
+static const struct typed *drop_cast(loom_ctx *ctx, const struct typed *expr, void *unused)
+{
+    (void)ctx;
+    (void)unused;
+    return expr->op == OP_CAST && expr->args[0]->op == OP_COORDINATE ? expr->args[0] : expr;
+}
+
+static bool is_never_negative(loom_ctx *ctx, const struct typed *expr, const struct set *instances)
+{
+    if (type_is_unsigned(expr->type))
+        return true;
+    const struct typed *test =
+        typed_binary(ctx, OP_LT, typed_rewrite(ctx, expr, drop_cast, NULL), typed_integer(ctx, 0));
+    return set_is_empty(ctx, affine_narrow(ctx, instances, test, false));
+}
+
+/* Of a subscript that is not affine, by its type, a mask or a remainder. first is NULL if unknown.
+ */
+static struct stretch range_of(loom_ctx *ctx, const struct typed *expr, const struct set *instances)
+{
+    struct stretch range = {typed_integer(ctx, 0), .where = conj_universe(ctx)};
+    const struct typed *right = expr->n == 2 ? expr->args[1] : NULL;
+    const bool is_invariant =
+        right && !affine_value(ctx, right).culprit && !typed_has(right, OP_COORDINATE, NULL);
+    if (type_is_unsigned(expr->type) && expr->type < TYPE_INT) {
+        range.last = typed_integer(ctx, (INT64_C(1) << 8 * type_bytes(expr->type)) - 1);
+    } else if ((expr->op == OP_CONVERT || expr->op == OP_CAST) &&
+               type_is_integer(expr->args[0]->type) &&
+               type_holds(expr->type, expr->args[0]->type)) {
+        return range_of(ctx, expr->args[0], instances);
+    } else if (expr->op == OP_BIT_AND && is_invariant && !typed_has(right, OP_SCALAR, NULL) &&
+               is_never_negative(ctx, right, instances)) {
+        range.last = typed_cast(ctx, right, TYPE_LONG);
+    } else if (expr->op == OP_REM && is_invariant) {
+        const struct typed *divisor = typed_cast(ctx, right, TYPE_LONG);
+        const struct typed *size =
+            typed_extremum(ctx, OP_GT, divisor, typed_binary(ctx, OP_SUB, range.first, divisor));
+        range.last = typed_binary(ctx, OP_SUB, size, typed_integer(ctx, 1));
+        if (!is_never_negative(ctx, expr->args[0], instances))
+            range.first = typed_binary(ctx, OP_SUB, range.first, range.last);
+    } else {
+        range.first = NULL;
+    }
+    return range;
+}
+
+static struct stretch opaque_stretch(loom_ctx *ctx, const struct statement *statement,
+                                     size_t position, size_t axis, const struct set *instances)
+{
+    const struct operand *operand = &statement->operands[position];
+    const struct typed *size = operand->array->sizes[axis];
+    if (size)
+        return (struct stretch){typed_integer(ctx, 0),
+                                typed_binary(ctx, OP_SUB, size, typed_integer(ctx, 1)),
+                                conj_universe(ctx)};
+    const struct assignment *assignment = &statement->assignments[operand->assignment];
+    const struct typed *parts[] = {assignment->target, assignment->value, assignment->condition};
+    for (size_t k = 0; k < 3; k++) {
+        const struct typed *element = find_element(parts[k], position);
+        if (element)
+            return range_of(ctx, element->args[axis], instances);
+    }
+    return (struct stretch){0};
+}
+
+static void add_stretch(loom_ctx *ctx, struct stretches *stretches, struct stretch stretch)
+{
+    bool is_new = stretch.first && stretch.last;
+    stretches->is_open |= !is_new;
+    for (size_t i = 0; is_new && i < stretches->list.n; i++) {
+        const struct stretch old = stretches->list.at[i];
+        is_new = old.where != stretch.where || !typed_is_same(old.first, stretch.first) ||
+                 !typed_is_same(old.last, stretch.last);
+    }
+    if (is_new)
+        LIST_PUSH(ctx, stretches->list, stretch);
+}
+
 struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
                                  const struct argument *array, size_t axis)
 {
     struct stretches stretches = {0};
     conj_list shadows = {0};
-    bool is_whole = false;
+
     for (size_t s = 0; s < kernel->n_statements; s++) {
         const struct statement *statement = &kernel->statements[s];
         const struct set *instances = relation_find(kernel->instances, NULL, statement->tuple);
@@ -104,30 +194,50 @@ struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
             stretches.is_written |= operand->is_written;
             if (!operand_is_opaque(operand, axis))
                 add_shadows(ctx, &shadows, instances, operand, axis);
-            else if (array->sizes[axis])
-                is_whole = true;
             else
-                stretches.is_open = true;
+                add_stretch(ctx, &stretches, opaque_stretch(ctx, statement, i, axis, instances));
         }
-    }
-    if (is_whole) {
-        const struct typed *last =
-            typed_binary(ctx, OP_SUB, array->sizes[axis], typed_integer(ctx, 1));
-        LIST_PUSH(ctx, stretches.list,
-                  (struct stretch){typed_integer(ctx, 0), last, conj_universe(ctx)});
     }
     /* The conditions on the parameters would keep stretches apart that are otherwise alike. */
     for (size_t i = 0; !array->has_row_pointers && i < shadows.n; i++)
         if (!shadows.at[i]->is_false)
             shadows.at[i] = conj_inside(ctx, shadows.at[i], LEVEL_LOCAL);
     const struct set *merged = set_simplify(ctx, set_make(ctx, shadows.at, shadows.n));
-    for (size_t i = 0; i < merged->n; i++) {
-        const struct stretch stretch =
-            stretch_of(ctx, &kernel->signature, conj_shadow(ctx, merged->parts[i], LEVEL_LOCAL));
-        if (stretch.first && stretch.last)
-            LIST_PUSH(ctx, stretches.list, stretch);
-        else
-            stretches.is_open = true;
-    }
+    for (size_t i = 0; i < merged->n; i++)
+        add_stretch(
+            ctx, &stretches,
+            stretch_of(ctx, &kernel->signature, conj_shadow(ctx, merged->parts[i], LEVEL_LOCAL)));
     return stretches;
+}
+
+/* Each extremum repeats its operands, so they form a balanced tree. */
+static const struct typed *extremum_of(loom_ctx *ctx, enum typed_op op,
+                                       const struct typed *const *exprs, size_t n)
+{
+    if (n == 1)
+        return exprs[0];
+    return typed_extremum(ctx, op, extremum_of(ctx, op, exprs, n / 2),
+                          extremum_of(ctx, op, exprs + n / 2, n - n / 2));
+}
+
+const struct typed *stretches_end(loom_ctx *ctx, struct stretches stretches, enum typed_op op)
+{
+    LIST(const struct typed *) ends = {0};
+    for (size_t i = 0; i < stretches.list.n; i++) {
+        const struct typed *end =
+            op == OP_LT ? stretches.list.at[i].first : stretches.list.at[i].last;
+        size_t k = 0;
+        for (; k < ends.n; k++) {
+            /* Of two that differ by a constant, the further one stays. */
+            const struct affine lead =
+                affine_value(ctx, typed_binary(ctx, OP_SUB, end, ends.at[k]));
+            if (lead.culprit || lead.pieces.n != 1 || !aff_is_constant(lead.pieces.at[0].value))
+                continue;
+            ends.at[k] = (lead.pieces.at[0].value.constant < 0) == (op == OP_LT) ? end : ends.at[k];
+            break;
+        }
+        if (k == ends.n)
+            LIST_PUSH(ctx, ends, end);
+    }
+    return ends.n ? extremum_of(ctx, op, ends.at, ends.n) : typed_integer(ctx, 0);
 }

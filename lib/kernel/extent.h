@@ -10,8 +10,8 @@ struct stretch {
 };
 
 struct stretches {
-    LIST(struct stretch) list; /* they cover the affine subscripts, and perhaps more */
-    bool is_open;              /* there are others too */
+    LIST(struct stretch) list; /* they may cover more than is used */
+    bool is_open;              /* there are subscripts without known bounds too */
     bool is_written;
 };
 
@@ -20,8 +20,7 @@ struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
 /* Of a set of values of the parameters. */
 const struct typed *typed_from_set(loom_ctx *ctx, const struct signature *signature,
                                    const struct set *set);
-/* The smaller of the two for OP_LT, and the larger for OP_GT. a may be NULL. */
-const struct typed *typed_extremum(loom_ctx *ctx, enum typed_op op, const struct typed *a,
-                                   const struct typed *b);
+/* The first subscript of all for OP_LT, and the last for OP_GT. */
+const struct typed *stretches_end(loom_ctx *ctx, struct stretches stretches, enum typed_op op);
 
 #endif

@@ -9,7 +9,7 @@ static void check_params(loom_ctx *ctx, const loom_kernel *kernel, const struct 
     if (node->relation)
         all = params_merge(ctx, all, relation_params(node->relation));
     if (all.n > known.n)
-        place_fail(ctx, node->place, "the parameter '%s' is not an int or long argument of '%s'",
+        place_fail(ctx, node->place, "the parameter '%s' is not an integer argument of '%s'",
                    param_name(ctx, all.vars[known.n]), kernel->signature.name->name);
     for (size_t i = 0; i < node->n_children; i++)
         check_params(ctx, kernel, node->children[i]);

@@ -4,32 +4,29 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct {
-    char symbol[3];
-    enum precedence precedence;
-} operators[N_TYPED_OPS] = {[OP_CAST] = {"", PRECEDENCE_PREFIX},
-                            [OP_NEGATE] = {"-", PRECEDENCE_PREFIX},
-                            [OP_NOT] = {"!", PRECEDENCE_PREFIX},
-                            [OP_MUL] = {"*", PRECEDENCE_PRODUCT},
-                            [OP_DIV] = {"/", PRECEDENCE_PRODUCT},
-                            [OP_REM] = {"%", PRECEDENCE_PRODUCT},
-                            [OP_ADD] = {"+", PRECEDENCE_SUM},
-                            [OP_SUB] = {"-", PRECEDENCE_SUM},
-                            [OP_LT] = {"<", PRECEDENCE_ORDER},
-                            [OP_LE] = {"<=", PRECEDENCE_ORDER},
-                            [OP_GT] = {">", PRECEDENCE_ORDER},
-                            [OP_GE] = {">=", PRECEDENCE_ORDER},
-                            [OP_EQ] = {"==", PRECEDENCE_EQUALITY},
-                            [OP_NE] = {"!=", PRECEDENCE_EQUALITY},
-                            [OP_AND] = {"&&", PRECEDENCE_AND},
-                            [OP_OR] = {"||", PRECEDENCE_OR},
-                            [OP_COMPLEMENT] = {"~", PRECEDENCE_PREFIX},
-                            [OP_SHIFT_LEFT] = {"<<", PRECEDENCE_SHIFT},
-                            [OP_SHIFT_RIGHT] = {">>", PRECEDENCE_SHIFT},
-                            [OP_BIT_AND] = {"&", PRECEDENCE_BIT_AND},
-                            [OP_BIT_XOR] = {"^", PRECEDENCE_BIT_XOR},
-                            [OP_BIT_OR] = {"|", PRECEDENCE_BIT_OR},
-                            [OP_CHOICE] = {"?", PRECEDENCE_CHOICE}};
+static const struct c_operator operators[N_TYPED_OPS] = {[OP_CAST] = {"", PRECEDENCE_PREFIX},
+                                                         [OP_NEGATE] = C_NEGATE,
+                                                         [OP_NOT] = C_NOT,
+                                                         [OP_MUL] = C_MUL,
+                                                         [OP_DIV] = C_DIV,
+                                                         [OP_REM] = C_REM,
+                                                         [OP_ADD] = C_ADD,
+                                                         [OP_SUB] = C_SUB,
+                                                         [OP_LT] = C_LT,
+                                                         [OP_LE] = C_LE,
+                                                         [OP_GT] = C_GT,
+                                                         [OP_GE] = C_GE,
+                                                         [OP_EQ] = C_EQ,
+                                                         [OP_NE] = C_NE,
+                                                         [OP_AND] = C_AND,
+                                                         [OP_OR] = C_OR,
+                                                         [OP_COMPLEMENT] = C_COMPLEMENT,
+                                                         [OP_SHIFT_LEFT] = C_SHIFT_LEFT,
+                                                         [OP_SHIFT_RIGHT] = C_SHIFT_RIGHT,
+                                                         [OP_BIT_AND] = C_BIT_AND,
+                                                         [OP_BIT_XOR] = C_BIT_XOR,
+                                                         [OP_BIT_OR] = C_BIT_OR,
+                                                         [OP_CHOICE] = C_CHOICE};
 
 static const struct {
     char name[sizeof "unsigned long long"];
@@ -82,7 +79,7 @@ enum scalar_type type_common(enum scalar_type a, enum scalar_type b)
 
 const char *typed_symbol(enum typed_op op)
 {
-    return operators[op].symbol;
+    return op < OP_CAST || op == N_TYPED_OPS ? "" : operators[op].symbol;
 }
 
 enum precedence typed_precedence(enum typed_op op)

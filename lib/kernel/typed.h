@@ -3,6 +3,7 @@
 #define LOOM_KERNEL_TYPED_H
 
 #include "base/id.h"
+#include "text/c_operator.h"
 
 /* By rank, as C's usual arithmetic conversions see it. A long has 64 bits. */
 enum scalar_type {
@@ -55,23 +56,6 @@ enum typed_op {
     OP_OR,
     OP_CHOICE,
     N_TYPED_OPS
-};
-
-/* From the loosest to the tightest. */
-enum precedence {
-    PRECEDENCE_CHOICE,
-    PRECEDENCE_OR,
-    PRECEDENCE_AND,
-    PRECEDENCE_BIT_OR,
-    PRECEDENCE_BIT_XOR,
-    PRECEDENCE_BIT_AND,
-    PRECEDENCE_EQUALITY,
-    PRECEDENCE_ORDER,
-    PRECEDENCE_SHIFT,
-    PRECEDENCE_SUM,
-    PRECEDENCE_PRODUCT,
-    PRECEDENCE_PREFIX,
-    PRECEDENCE_PRIMARY
 };
 
 struct argument;

@@ -1,87 +1,75 @@
 #include "text/c_expr.h"
 
 #include "text/c_name.h"
+#include "text/c_operator.h"
 #include "text/c_refusal.h"
 
-/* From the loosest to the tightest. */
-enum binding {
-    BIND_CHOICE,
-    BIND_OR,
-    BIND_AND,
-    BIND_COMPARE,
-    BIND_SUM,
-    BIND_PRODUCT,
-    BIND_PREFIX,
-    BIND_POSTFIX
-};
-
-static const struct {
-    const char *spelling;
-    enum binding binding;
-} operators[N_OPERATORS] = {
-    [loom_ast_expr_op_and] = {"&&", BIND_AND},
-    [loom_ast_expr_op_and_then] = {"&&", BIND_AND},
-    [loom_ast_expr_op_or] = {"||", BIND_OR},
-    [loom_ast_expr_op_or_else] = {"||", BIND_OR},
-    [loom_ast_expr_op_max] = {"max", BIND_POSTFIX},
-    [loom_ast_expr_op_min] = {"min", BIND_POSTFIX},
-    [loom_ast_expr_op_minus] = {"-", BIND_PREFIX},
-    [loom_ast_expr_op_add] = {"+", BIND_SUM},
-    [loom_ast_expr_op_sub] = {"-", BIND_SUM},
-    [loom_ast_expr_op_mul] = {"*", BIND_PRODUCT},
-    [loom_ast_expr_op_div] = {"/", BIND_PRODUCT},
-    [loom_ast_expr_op_fdiv_q] = {"floord", BIND_POSTFIX},
-    [loom_ast_expr_op_pdiv_q] = {"/", BIND_PRODUCT},
-    [loom_ast_expr_op_pdiv_r] = {"%", BIND_PRODUCT},
-    [loom_ast_expr_op_zdiv_r] = {"%", BIND_PRODUCT},
-    [loom_ast_expr_op_cond] = {"?", BIND_CHOICE},
-    [loom_ast_expr_op_select] = {"?", BIND_CHOICE},
-    [loom_ast_expr_op_eq] = {"==", BIND_COMPARE},
-    [loom_ast_expr_op_le] = {"<=", BIND_COMPARE},
-    [loom_ast_expr_op_lt] = {"<", BIND_COMPARE},
-    [loom_ast_expr_op_ge] = {">=", BIND_COMPARE},
-    [loom_ast_expr_op_gt] = {">", BIND_COMPARE},
-    [loom_ast_expr_op_call] = {"", BIND_POSTFIX},
-    [loom_ast_expr_op_access] = {"", BIND_POSTFIX},
-    [loom_ast_expr_op_member] = {".", BIND_POSTFIX},
-    [loom_ast_expr_op_address_of] = {"&", BIND_PREFIX},
+static const struct c_operator operators[N_OPERATORS] = {
+    [loom_ast_expr_op_and] = C_AND,
+    [loom_ast_expr_op_and_then] = C_AND,
+    [loom_ast_expr_op_or] = C_OR,
+    [loom_ast_expr_op_or_else] = C_OR,
+    [loom_ast_expr_op_max] = {"max", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_min] = {"min", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_minus] = C_NEGATE,
+    [loom_ast_expr_op_add] = C_ADD,
+    [loom_ast_expr_op_sub] = C_SUB,
+    [loom_ast_expr_op_mul] = C_MUL,
+    [loom_ast_expr_op_div] = C_DIV,
+    [loom_ast_expr_op_fdiv_q] = {"floord", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_pdiv_q] = C_DIV,
+    [loom_ast_expr_op_pdiv_r] = C_REM,
+    [loom_ast_expr_op_zdiv_r] = C_REM,
+    [loom_ast_expr_op_cond] = C_CHOICE,
+    [loom_ast_expr_op_select] = C_CHOICE,
+    [loom_ast_expr_op_eq] = C_EQ,
+    [loom_ast_expr_op_le] = C_LE,
+    [loom_ast_expr_op_lt] = C_LT,
+    [loom_ast_expr_op_ge] = C_GE,
+    [loom_ast_expr_op_gt] = C_GT,
+    [loom_ast_expr_op_call] = {"", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_access] = {"", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_member] = {".", PRECEDENCE_PRIMARY},
+    [loom_ast_expr_op_address_of] = C_ADDRESS,
 };
 
 const char *c_spelling(const loom_printer *p, enum loom_ast_expr_op_type op)
 {
-    return p->names[op] ? p->names[op] : operators[op].spelling;
+    return p->names[op] ? p->names[op] : operators[op].symbol;
 }
 
-static enum binding binding_of(const loom_ast_expr *expr)
+static enum precedence binding_of(const loom_ast_expr *expr)
 {
     if (expr->type == loom_ast_expr_op)
-        return operators[expr->op].binding;
+        return operators[expr->op].precedence;
     const bool has_sign =
         expr->type == loom_ast_expr_int && expr->small < 0 && expr->small != INT64_MIN;
-    return has_sign ? BIND_PREFIX : BIND_POSTFIX;
+    return has_sign ? PRECEDENCE_PREFIX : PRECEDENCE_PRIMARY;
 }
 
 static bool is_division(const loom_ast_expr *expr)
 {
-    return binding_of(expr) == BIND_PRODUCT && expr->op != loom_ast_expr_op_mul;
+    return binding_of(expr) == PRECEDENCE_PRODUCT && expr->op != loom_ast_expr_op_mul;
 }
 
 static bool needs_parentheses(const loom_ast_expr *parent, unsigned position)
 {
     const loom_ast_expr *arg = parent->args[position];
-    const enum binding outer = binding_of(parent);
-    const enum binding inner = binding_of(arg);
-    if (inner == BIND_POSTFIX)
+    const enum precedence outer = binding_of(parent);
+    const enum precedence inner = binding_of(arg);
+    if (inner == PRECEDENCE_PRIMARY)
         return false;
+    if (precedence_compares(outer) && precedence_compares(inner))
+        return true;
     if (inner == outer) {
-        if (outer == BIND_CHOICE)
+        if (outer == PRECEDENCE_CHOICE)
             return position < 2;
-        return position > 0 || outer == BIND_PREFIX || outer == BIND_COMPARE ||
-               is_division(parent) || is_division(arg);
+        return position > 0 || outer == PRECEDENCE_PREFIX || is_division(parent) ||
+               is_division(arg);
     }
     /* C needs only the first of these. Compilers warn of the second, and readers slip on both. */
-    return inner < outer || (outer == BIND_OR && inner == BIND_AND) ||
-           (outer == BIND_SUM && is_division(arg));
+    return inner < outer || (outer == PRECEDENCE_OR && inner == PRECEDENCE_AND) ||
+           (outer == PRECEDENCE_SUM && is_division(arg));
 }
 
 static void put_subexpr(loom_printer *p, const loom_ast_expr *expr);
@@ -99,7 +87,7 @@ static void put_value(loom_printer *p, const loom_ast_expr *expr)
 {
     const bool narrows = p->note && p->note->is_huge && !p->note->is_opaque &&
                          interval_fits(p->note->range, WIDE_BITS);
-    const bool enclosed = narrows && binding_of(expr) != BIND_POSTFIX;
+    const bool enclosed = narrows && binding_of(expr) != PRECEDENCE_PRIMARY;
     if (narrows)
         put_text(p, enclosed ? "(int64_t)(" : "(int64_t)");
     put_subexpr(p, expr);
@@ -151,8 +139,9 @@ static void put_macro_calls(loom_printer *p, const loom_ast_expr *expr)
 static void put_again(loom_printer *p, const char *text, struct measured parent, unsigned position)
 {
     const struct measured arg = measured_arg(&p->ranges, parent, position);
-    const bool enclosed = binding_of(arg.expr) <
-                          (parent.expr->op == loom_ast_expr_op_fdiv_q ? BIND_PREFIX : BIND_SUM);
+    const bool enclosed =
+        binding_of(arg.expr) <
+        (parent.expr->op == loom_ast_expr_op_fdiv_q ? PRECEDENCE_PREFIX : PRECEDENCE_SUM);
     put_text(p, text);
     p->note = &p->ranges.notes.at[arg.note];
     put_cast(p);

@@ -23,7 +23,10 @@ LOOM_API LOOM_GIVE loom_c_source *loom_c_source_read(loom_ctx *ctx, const char *
 LOOM_API LOOM_NULL loom_c_source *loom_c_source_free(LOOM_TAKE loom_c_source *source);
 
 LOOM_API loom_size loom_c_source_n_regions(LOOM_KEEP loom_c_source *source);
-/* Fails, with the place and the cause, if the region cannot be modelled. */
+/*
+ * With the steps of its #pragma polyloom lines applied. Regions count from 0. Fails, with the place
+ * and the cause, if the region cannot be modelled.
+ */
 LOOM_API LOOM_GIVE loom_kernel *loom_c_source_get_kernel(LOOM_KEEP loom_c_source *source,
                                                          int region);
 /*
