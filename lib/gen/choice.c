@@ -5,6 +5,8 @@
 enum {
     /* Effort is the sum, over the loops planned, of the statements' conjunctions inside. */
     MAX_EFFORT = 3000,
+    /* Among more statements, the work for one loop grows faster than effort says. */
+    MAX_STATEMENTS = 64,
     /* A rival may take this many times the effort of the first plan, and a little more. */
     MAX_GROWTH = 4,
     SPARE_EFFORT = 32,
@@ -82,7 +84,8 @@ static void set_paths(loom_ctx *ctx, struct search *search, int paths)
 /* A rival must not spend a budget that the first plan would have kept to. */
 static bool may_go_on(const loom_ctx *ctx, const struct search *search)
 {
-    return search->effort + search->first.choices.effort <= MAX_EFFORT && !ctx_is_thrifty(ctx) &&
+    return search->list.n <= MAX_STATEMENTS &&
+           search->effort + search->first.choices.effort <= MAX_EFFORT && !ctx_is_thrifty(ctx) &&
            (!ctx->max_steps || ctx->steps + MAX_GROWTH * search->first_steps <= ctx->max_steps / 2);
 }
 
