@@ -10,10 +10,11 @@ enum { MIN_PERIOD = 8 };
 static num row_length(loom_ctx *ctx, struct con con, const struct var *dim)
 {
     const struct form *form = con.aff.form;
+    const num coef = num_abs(form_coef(form, dim));
     num least = 0;
-    for (size_t i = con.modulus == CON_GE && num_abs(form_coef(form, dim)) == 1 ? form->n : 0;
+    for (size_t i = con.modulus == CON_GE && coef != 0 ? form->n : 0;
          i-- > 0 && form->terms[i].var->level >= LEVEL_LOCAL;) {
-        const num step = num_abs(form->terms[i].coef);
+        const num step = num_floor_div(ctx, num_abs(form->terms[i].coef), coef);
         if (form->terms[i].var->divisor == 0 && !num_less(step, num_from_int(ctx, MIN_PERIOD)))
             least = least == 0 ? step : num_min(least, step);
     }
@@ -31,8 +32,9 @@ static const struct con *find_row_bound(loom_ctx *ctx, const struct instances *i
         const num length = row_length(ctx, part->cons[c], dim);
         if (length == 0)
             continue;
-        sides |= form_coef(part->cons[c].aff.form, dim) > 0 ? 1 : 2;
-        if (!best || num_less(length, row_length(ctx, *best, dim)))
+        const num coef = form_coef(part->cons[c].aff.form, dim);
+        sides |= coef > 0 ? 1 : 2;
+        if (num_abs(coef) == 1 && (!best || num_less(length, row_length(ctx, *best, dim))))
             best = &part->cons[c];
     }
     return sides == 3 ? best : NULL;

@@ -98,6 +98,14 @@ TEST(a_flattened_nest_with_its_diagonal_is_a_nest_again)
     free(code);
 }
 
+TEST(a_flattened_nest_may_be_skewed_and_reversed)
+{
+    char *code = checked_code("[n] -> { A[i, j] -> [1024 * (i - 2j) - j] : 0 <= j <= i < n }"
+                              " [n] -> { : n <= 36 } { }");
+    ck_assert_msg(count(code, "for (") == 2 && !strstr(code, "if ("), "%s", code);
+    free(code);
+}
+
 /* Two groups of short loops that lie the parameter g apart, each with its own length and start. */
 static char *distant_groups(int per_group)
 {
