@@ -388,8 +388,8 @@ static struct stretch only_loop(loom_ctx *ctx, strand_list strands,
     return loop_locate(strands, matches.at[is_last ? matches.n - 1 : 0][0]);
 }
 
-const char *step_apply(loom_ctx *ctx, const loom_kernel *kernel, const struct step *step,
-                       strand_list *strands)
+static const char *edit_loops(loom_ctx *ctx, const loom_kernel *kernel, const struct step *step,
+                              strand_list *strands)
 {
     static editor *const editors[N_STEP_KINDS] = {[STEP_INTERCHANGE] = interchange,
                                                   [STEP_TILE] = tile,
@@ -417,5 +417,31 @@ const char *step_apply(loom_ctx *ctx, const loom_kernel *kernel, const struct st
         const char *own = editors[step->kind](&edit);
         idle = m == 0 || !own ? own : idle;
     }
+    return idle;
+}
+
+/* A step can take the bounds away from a loop that is unrolled, as by moving it outward. */
+static void check_unrolled(const struct edit *edit)
+{
+    const strand_list strands = *edit->strands;
+    for (size_t i = 0; i < strands.n; i++)
+        for (size_t k = 0; k < strands.at[i].rungs.n; k++) {
+            const struct shared_loop *own = rung_at(edit, i, k)->loop;
+            const struct stretch loop =
+                own->type == LOOP_UNROLL ? loop_locate(strands, own) : (struct stretch){0};
+            if (loop.end == i + 1 && extreme_distance(edit, loop, -1) == 0 &&
+                !runs_once(edit, loop))
+                place_fail(edit->ctx, edit->step->place,
+                           "%s would leave an unrolled loop around '%s' with no constant bound on "
+                           "its length",
+                           edit->step->verb, tuple_name(strands.at[i].statement->tuple));
+        }
+}
+
+const char *step_apply(loom_ctx *ctx, const loom_kernel *kernel, const struct step *step,
+                       strand_list *strands)
+{
+    const char *idle = edit_loops(ctx, kernel, step, strands);
+    check_unrolled(&(const struct edit){ctx, kernel, step, strands, NULL});
     return idle;
 }

@@ -123,6 +123,7 @@ class Messages(unittest.TestCase):
         (kernel({**FREE, "U": "V[i] = 0"}, [*APART, "2, i, j"]), "fuse S.i U.i", "the statement 'T' stands between"),
         (kernel(FREE, ["i, 0, j", "i, 1, j"]), "tile S.i j 4", "the statement 'T' is in the loop 'i' but not in 'j'; distribute 'i' first"),
         (SUM, "unroll j", "no constant bounds the length of the loop 'j'"),
+        (kernel(FREE, FUSED), "unroll j 2; interchange j j_unrolled", "1:13: interchange would leave an unrolled loop around 'T' with no constant"),
         (SUM, "tile i i 4", "1:8: the loop 'i' is named twice"),
         (SUM, "tile i 4 4", "1:10: there are more sizes than loops"),
         (SUM, "tile i 0", "1:8: expected a size from 1"),
@@ -164,8 +165,8 @@ class Messages(unittest.TestCase):
             self.assertEqual(self.warnings({"S": f"A[i][j] = {value}"}, ["i, j"]), [], value)
 
     def test_unordered_conflicts(self):
-        self.assertEqual(self.warnings({"S": "V[i] = A[i][j]"}, ["i"]),
-                         ["the schedule leaves two conflicting instances in no order: S[0, 0] writes V[0] and S[0, 1] writes it, with n = 2"])
+        (warning,) = self.warnings({"S": "V[i] = A[i][j]"}, ["i"])
+        self.assertRegex(warning, r"leaves two conflicting instances in no order: S\[0, (.)\] writes V\[0\] and S\[0, (?!\1).\] writes it, with n = 2")
         self.assertEqual(len(self.warnings({"S": "A[i][j] = 0", "T": "B[i][j] = A[i][j]"}, ["i, j", "i, j"])), 1)
         for body in ["A[i][j] += V[i]", "count[0] += i"]:
             self.assertEqual(self.warnings({"S": body}, ["i"]), [], body)
@@ -237,6 +238,8 @@ def with_random_script(region, verdicts):
     """Tries steps on the region's kernel file, and writes those that are accepted into the region."""
     rng = random.Random(region.seed)
     text = call(program([region]), "--to-kernel").stdout
+    # A kernel file numbers an iterator that has the name of an argument.
+    as_in_c = lambda step: re.sub(r"(\.[a-z]+)_\d", r"\1", step)
     steps = []
     for _ in range(12):
         listing = call(text, "--to-kernel", f"--transform={'; '.join([*steps, 'reverse nothing'])}").stderr.partition("their loops are")[2]
@@ -248,7 +251,7 @@ def with_random_script(region, verdicts):
         assert done.returncode == 0 or re.search(r"--transform:1:\d+: ", done.stderr), (region.seed, step, done.stderr)
         verdicts.add("illegal" if " would " in done.stderr else step.split()[0] if done.returncode == 0 else "unsuited")
         steps += [step] * (done.returncode == 0 and "does nothing" not in done.stderr)
-    region.text = region.text.replace("#pragma scop\n", "#pragma scop\n" + "".join(f"#pragma polyloom {step}\n" for step in steps))
+    region.text = region.text.replace("#pragma scop\n", "#pragma scop\n" + "".join(f"#pragma polyloom {as_in_c(step)}\n" for step in steps))
     return region
 
 
