@@ -2,7 +2,7 @@
  * Unroll-and-jam moves a few iterations of a loop inside its inner loops. The caller knows that the
  * dimensions are permutable, but not how they were cut into loops; see would_reorder.
  */
-#include "tree.h"
+#include "pragma.h"
 
 enum { MAX_FACTOR = 4096 };
 
@@ -168,6 +168,15 @@ static struct node *repeat(const struct jam *jam, struct node **link, struct nod
     return *link = copies;
 }
 
+/*
+ * Copies of whole loops are there because those loops must not mix. A parallel loop would carry a
+ * dependence from S(i, j) to S(i + 1, j + 1) once it had both values of i.
+ */
+static bool stays_whole(const struct node *node)
+{
+    return !has_loops(node) || node->kind == NODE_COPIES || pragma_of(node) == PRAGMA_PARALLEL;
+}
+
 static void jam_list(const struct jam *jam, const struct around *around, struct node **link)
 {
     if (*link && would_reorder(jam, around, *link)) {
@@ -179,8 +188,7 @@ static void jam_list(const struct jam *jam, const struct around *around, struct 
     }
     for (struct node *node = *link; node; link = &node->next, node = *link) {
         const struct around inside = {around, node->variable, false};
-        /* Copies of whole loops stay whole: they are there because those loops must not mix. */
-        if (!has_loops(node) || node->kind == NODE_COPIES)
+        if (stays_whole(node))
             node = repeat(jam, link, end_of_run(node));
         else
             jam_list(jam, node->kind == NODE_LOOP ? &inside : around, &node->body);

@@ -87,6 +87,37 @@ class Pluto(Case):
                     self.fail(f"{late} runs after {early}\n{problem.as_cloog()}{code}")
         self.assertGreater(n_reordered, len(cases) // 3)
 
+    def test_jam_gives_a_parallel_loop_one_value_of_the_jammed_variable(self):
+        # With A[i][j][k] = A[i - 1][j][k - 1], only the k loop of one i is parallel.
+        problem = Problem([identity(3, (0, 2), (0, 1), (0, 1))])
+        code = self.client(problem, "omp", "t3:1", "lbv,ubv", "jam", "t1:1", 2)
+        wanted = [(1, (i, j, k)) for block in ([0, 1], [2]) for j in (0, 1) for i in block for k in (0, 1)]
+        self.assertEqual(self.trace_c([(problem, code)], DECLARATIONS), [wanted])
+        self.assertEqual(code.count("#pragma omp"), 3)
+
+    def test_a_loop_runs_over_its_dimension_while_the_outer_ones_are_fixed(self):
+        """Otherwise a mark on its name would say nothing true of it."""
+        problems = [p for p in map(random_problem, range(4000, 4000 + 40 * MORE_SEEDS)) if p.length]
+        problems += map(random_band, range(100, 100 + 10 * MORE_SEEDS))
+        # Each test of the loop over tK prints the event 10K, with tK and whether the loop goes on.
+        watch = r'\1(printf("10\2 %d %d;", t\2, t\2<=\3), t\2<=\3);'
+        cases = [(p, re.sub(r"(for \([^;]*;)t(\d)<=([^;]*);", watch, self.client(p, first=k % 4 + 1))) for k, p in enumerate(problems)]
+        n_checked = 0
+        for (problem, code), events in zip(cases, self.trace_c(cases, DECLARATIONS)):
+            values, outer = {}, {}  # of the running loops, by dimension
+            for number, point in events:
+                if number < 100:
+                    time = problem.statements[number - 1].time(point)
+                    for k, value in values.items():
+                        self.assertEqual((time[:k], time[k]), (outer.setdefault(k, time[:k]), value), problem.as_cloog() + code)
+                        n_checked += k > 0
+                elif point[1]:
+                    values[number - 101] = point[0]
+                else:
+                    values.pop(number - 101, None)
+                    outer.pop(number - 101, None)
+        self.assertGreater(n_checked, 1000)
+
     def test_a_tiled_product_on_threads(self):
         probe = subprocess.run([*CC, "-fopenmp", self.write("int main(void) { return 0; }", "p.c")], cwd=self.folder, capture_output=True)
         if probe.returncode:
