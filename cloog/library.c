@@ -3,7 +3,7 @@
 #include "print.h"
 
 struct cloogstate {
-    char failure[FAILURE_BYTES]; /* why the latest call gave NULL */
+    char unused; /* each tree has a context of its own */
 };
 
 /* The options may change until the tree is made, and the order of ties with them. */
@@ -51,32 +51,24 @@ void cloog_input_free(CloogInput *input)
     free(input);
 }
 
-/* Keeps the cause for clast_pprint, and frees the input. */
-static void *give_up(CloogInput *input, const CloogOptions *options)
-{
-    if (options && options->state)
-        snprintf(options->state->failure, FAILURE_BYTES, "%s",
-                 input && input->tree ? input->tree->failure : "");
-    cloog_input_free(input);
-    return NULL;
-}
-
 CloogInput *cloog_input_read(FILE *file, CloogOptions *options)
 {
     CloogInput *input = calloc(1, sizeof *input);
-    if (!options || !input || !(input->tree = tree_open()))
-        return give_up(input, options);
+    if (!options || !input || !(input->tree = tree_open())) {
+        free(input);
+        return NULL;
+    }
     size_t capacity = 0;
     const ssize_t length = file ? getdelim(&input->text, &capacity, '\0', file) : -1;
     if (length < 0 || ferror(file)) {
         tree_fail(input->tree, file && feof(file) ? "the input is empty; was the file rewound?"
                                                   : "the input cannot be read");
-        return give_up(input, options);
+        return input;
     }
     input->length = (size_t)length;
-    if (!tree_read(input->tree, input->text, input->length, options))
-        return give_up(input, options);
-    options->language = input->tree->scop->is_fortran ? CLOOG_LANGUAGE_FORTRAN : CLOOG_LANGUAGE_C;
+    if (tree_read(input->tree, input->text, input->length, options))
+        options->language =
+            input->tree->scop->is_fortran ? CLOOG_LANGUAGE_FORTRAN : CLOOG_LANGUAGE_C;
     return input;
 }
 
@@ -84,13 +76,15 @@ struct clast_stmt *cloog_clast_create_from_input(CloogInput *input, CloogOptions
 {
     if (!input)
         return NULL;
-    /* Pluto declares only the names of its scattering. */
     struct clast_stmt *tree = input->tree;
-    if (!options || !tree_read(tree, input->text, input->length, options) ||
-        !tree_generate(tree, options, tree->scop->n_scattering == 0))
-        return give_up(input, options);
+    /* Pluto declares only the names of its scattering. */
+    if (!options)
+        tree_fail(tree, "the options are NULL");
+    else if (!*tree->failure && tree_read(tree, input->text, input->length, options))
+        tree_generate(tree, options, tree->scop->n_scattering == 0);
     input->tree = NULL;
     cloog_input_free(input);
+    /* Pluto asserts that it has a tree, and would stop without a word of the cause. */
     return tree;
 }
 
@@ -131,7 +125,7 @@ void clast_filter(struct clast_stmt *root, ClastFilter filter, struct clast_for 
     *loops = NULL;
     *statements = NULL;
     *n_loops = *n_statements = 0;
-    if (!root)
+    if (!root || *root->failure)
         return;
     struct found found = {0};
     tree_filter(root->code, &filter, add_loop, &found);
@@ -158,12 +152,12 @@ static void print_error(FILE *file, const char *cause)
 
 void clast_pprint(FILE *file, struct clast_stmt *root, int indent, CloogOptions *options)
 {
-    if (!root) {
-        print_error(file, options && options->state ? options->state->failure : "");
+    if (!root || *root->failure) {
+        print_error(file, root ? root->failure : "");
         return;
     }
     const bool is_fortran =
         options ? options->language == CLOOG_LANGUAGE_FORTRAN : root->scop->is_fortran;
-    if (*root->failure || !print_code(file, root, (struct style){is_fortran, true, indent}))
-        print_error(file, root->failure);
+    if (!print_code(file, root, (struct style){is_fortran, true, indent}))
+        print_error(file, "");
 }

@@ -89,6 +89,7 @@ int main(int argc, char **argv)
 
     CloogInput *input = cloog_input_read(file, options);
     struct clast_stmt *root = cloog_clast_create_from_input(input, options);
+    assert(root);
     for (; at + 1 < argc; at += 2) {
         const int has_value = strcmp(argv[at], "omp") == 0 || strcmp(argv[at], "jam") == 0;
         mark(root, argv[at], argv[at + 1], has_value && at + 2 < argc ? argv[at + 2] : "");

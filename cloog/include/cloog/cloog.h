@@ -2,8 +2,9 @@
  * The part of CLooG's interface that Pluto uses, served by polyloom. It is compatible in source
  * only: compile with `pkg-config --cflags --libs polyloom-cloog`.
  *
- * Nothing here exits or writes to standard error. A call that fails returns NULL, every call
- * accepts that NULL, and clast_pprint then prints the cause as an #error line in place of the code.
+ * Nothing here exits or writes to standard error. A bad input gives a tree without loops, for which
+ * clast_pprint prints the cause as an #error line. A call returns NULL only when out of memory, and
+ * every call accepts that NULL.
  */
 #ifndef POLYLOOM_CLOOG_H
 #define POLYLOOM_CLOOG_H
@@ -97,6 +98,7 @@ void clast_filter(struct clast_stmt *root, ClastFilter filter, struct clast_for 
 /*
  * Unrolls and jams, by its ufactor, each loop that has clast_unroll_and_jam and whose variable is
  * in no inner bound or guard. The caller vouches that it is permutable with the loops inside it.
+ * Mark the parallel loops first: those inside are repeated whole.
  */
 void clast_unroll_jam(struct clast_stmt *root);
 void clast_pprint(FILE *file, struct clast_stmt *root, int indent, CloogOptions *options);
