@@ -5,21 +5,6 @@
 #include "formats/jscop.h"
 #include "formats/split_strings.h"
 
-/* Moves to the opening tag. What comes before it may be any text. */
-static bool find_openscop(struct span *text)
-{
-    static const char tag[] = "<OpenScop>";
-    struct span rest = *text;
-    if (!memmem(rest.at, span_length(rest), tag, strlen(tag)))
-        return false;
-    for (; span_has_more(&rest); span_next_line(&rest))
-        if (span_starts_with(rest, tag)) {
-            *text = rest;
-            return true;
-        }
-    return false;
-}
-
 static bool has_any(struct span line, const char *characters)
 {
     for (; line.at < line.end; line.at++)

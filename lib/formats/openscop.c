@@ -13,6 +13,20 @@ struct extension {
     struct span name, contents;
 };
 
+bool find_openscop(struct span *text)
+{
+    static const char tag[] = "<OpenScop>";
+    struct span rest = *text;
+    if (!memmem(rest.at, span_length(rest), tag, strlen(tag)))
+        return false;
+    for (; span_has_more(&rest); span_next_line(&rest))
+        if (span_starts_with(rest, tag)) {
+            *text = rest;
+            return true;
+        }
+    return false;
+}
+
 /* A closing tag in a comment line does not count. */
 static const char *find_closing(struct span text, const char *tag)
 {
@@ -251,4 +265,8 @@ void read_openscop(struct scop *scop, struct span text)
     scop->notes.statements = kept;
     scop->notes.n_statements = statements.n;
     read_scop_extensions(scop, &text);
+    text.at += strlen("</OpenScop>");
+    if (find_openscop(&text))
+        place_warn(scop->ctx, source_place(text.source, text.at),
+                   "only the first scop of a file is read, so this one is left out");
 }

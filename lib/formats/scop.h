@@ -23,6 +23,8 @@ struct scop {
     const char *const *time_names, *const *iterator_names;
 };
 
+/* Moves to the next <OpenScop> that starts a line, if any. What comes before it may be any text. */
+bool find_openscop(struct span *text);
 /* These fill in a scop that has only ctx and arena. text starts where the format does. */
 void read_cloog_file(struct scop *scop, struct span text);
 void read_openscop(struct scop *scop, struct span text);

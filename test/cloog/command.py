@@ -130,6 +130,9 @@ class OpenScop(Case):
     def test_lines_that_are_left_out_are_reported(self):
         done = self.call(COMMAND, self.write(PRODUCT.replace("unknown>", "annotation>")))
         self.assertRegex(done.stderr, r"^input:52:1: warning: <annotation>")
+        done = self.call(COMMAND, self.write(PRODUCT * 2))
+        self.assertRegex(done.stderr, r"^input:81:1: warning: only the first scop")
+        self.assertEqual(self.call(COMMAND, self.write(PRODUCT)).stderr, "")
 
 
 class CommandLine(Case):
