@@ -6,9 +6,8 @@
 
 #include "variables.h"
 
-/* For one attempt at what may multiply the code without end. A million steps take about a second.
- */
-enum { SEPARATION_STEPS = 200000, STEPS_PER_STATEMENT = 500, UNROLLING_STEPS = 5000000 };
+/* For one attempt at what may multiply the code. A million steps take about a second. */
+enum { SEPARATION_STEPS = 100000, STEPS_PER_STATEMENT = 500, UNROLLING_STEPS = 5000000 };
 
 #define VARIES INT64_MIN
 
