@@ -2,6 +2,7 @@
 
 #include "set/floors.h"
 #include "set/lattice.h"
+#include "set/pool.h"
 #include "set/query.h"
 
 /* The whole expression may have room for only one multiple of the modulus. */
@@ -41,11 +42,11 @@ static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts,
     return false;
 }
 
-const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
-                                        const struct conj *context)
+static const struct conj *pin_all(loom_ctx *ctx, const struct conj *conj,
+                                  const struct conj *context)
 {
     const struct conj *result = conj;
-    for (size_t i = 0; conj->has_lattice && i < conj->n && !ctx_is_thrifty(ctx); i++) {
+    for (size_t i = 0; i < conj->n && !ctx_is_thrifty(ctx); i++) {
         const struct con con = conj->cons[i];
         struct aff zero;
         if (con.modulus <= 0 || con.aff.form->level < LEVEL_DIM || conj_states(context, con))
@@ -55,6 +56,12 @@ const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
             result = conj_add(ctx, result, con_eq(zero));
     }
     return result;
+}
+
+const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
+                                        const struct conj *context)
+{
+    return conj->has_lattice ? recently(ctx, RECENT_PIN, pin_all, conj, context) : conj;
 }
 
 const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj, uint32_t level)

@@ -166,7 +166,8 @@ static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n
         arena_alloc(ctx, &ctx->store, sizeof *conj + n * sizeof *cons + sizeof(struct conj_notes));
     *conj = (struct conj){.level = cons[n - 1].aff.form->level, .n = (uint32_t)n};
     conj->shared_notes = (void *)(conj->cons + n);
-    *conj->shared_notes = (struct conj_notes){.serial = ctx->serial};
+    *conj->shared_notes =
+        (struct conj_notes){.serial = ctx->serial, .number = (uint32_t)pool->conjs.n + 1};
     for (size_t i = 0; i < n; i++) {
         conj->cons[i] = cons[i];
         conj->support |= cons[i].aff.form->support;
@@ -354,11 +355,16 @@ const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con c
     return merge(ctx, conj, &con, 1);
 }
 
+static const struct conj *merge_both(loom_ctx *ctx, const struct conj *a, const struct conj *b)
+{
+    return merge(ctx, a, b->cons, b->n);
+}
+
 const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b)
 {
     if (a->n == 0 || a == b)
         return b;
-    return b->n == 0 ? a : merge(ctx, a, b->cons, b->n);
+    return b->n == 0 ? a : recently(ctx, RECENT_INTERSECT, merge_both, a, b);
 }
 
 const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst)

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* The conjunctions of a pool from which on recent results are kept. */
+enum { MIN_CONJS_FOR_RECENT = 24 };
+
 struct memo {
     struct memo_key key;
     const void *result;
@@ -32,6 +35,7 @@ static void inherit(loom_ctx *ctx, struct pool *pool, const struct pool *parent)
 {
     *pool = *parent;
     pool->answers = NULL;
+    pool->recent = NULL;
     for (size_t kind = 0; kind < sizeof pool->plain / sizeof *pool->plain; kind++)
         pool->plain[kind].capacity = pool->plain[kind].n;
     pool->column_capacity = parent->n_vars ? parent->n_vars + 8 : 0;
@@ -65,7 +69,8 @@ void conj_notes_reset(loom_ctx *ctx, const struct conj *conj)
 {
     if (conj->level > 0)
         pool_check(ctx, pool_of(ctx), form_top(conj->cons[conj->n - 1].aff.form).var);
-    *conj->shared_notes = (struct conj_notes){.serial = ctx->serial};
+    *conj->shared_notes =
+        (struct conj_notes){.serial = ctx->serial, .number = conj->shared_notes->number};
 }
 
 static uint64_t hash_key(struct memo_key key)
@@ -92,5 +97,41 @@ const void *memo_keep(loom_ctx *ctx, struct memo_key key, const void *result)
     struct memo *memo = STORE(ctx, struct memo, 1);
     *memo = (struct memo){key, result};
     table_add(ctx, &pool_of(ctx)->memo, hash_key(key), memo);
+    return result;
+}
+
+struct recent_block {
+    loom_ctx *ctx;
+    struct recent all[1 << RECENT_BITS];
+};
+
+static void release_recent(void *object)
+{
+    struct recent_block *block = object;
+    ctx_mfree(block->ctx, block, sizeof *block);
+}
+
+static struct recent *make_recent(loom_ctx *ctx)
+{
+    struct recent_block *block = ctx_malloc(ctx, sizeof *block);
+    if (!block)
+        ctx_unwind(ctx);
+    memset(block, 0, sizeof *block);
+    block->ctx = ctx;
+    ctx_store_defer(ctx, block, release_recent);
+    return block->all;
+}
+
+const struct conj *recent_compute(loom_ctx *ctx, enum recent_op op, conj_binary *compute,
+                                  const struct conj *a, const struct conj *b)
+{
+    const struct conj *result = compute(ctx, a, b);
+    struct pool *pool = ctx->pool;
+    if (!pool->recent) {
+        if (pool->conjs.n < MIN_CONJS_FOR_RECENT || !(ctx->shortcuts & SHORTCUT_MEMO))
+            return result;
+        pool->recent = make_recent(ctx);
+    }
+    *recent_slot(pool->recent, op, a, b) = (struct recent){(uintptr_t)a + op, b, result};
     return result;
 }

@@ -15,6 +15,7 @@ struct pool {
     uint32_t n_vars, n_plain, n_forms;
     struct table floors, forms, conjs, memo;
     struct answers *answers; /* see set/answers.h */
+    struct recent *recent;   /* NULL until the pool has grown enough to pay for them */
     const struct form *zero;
     const struct conj *universe, *contradiction;
     /* For each variable, its column in the system being loaded, valid if the stamp is current. */
@@ -38,6 +39,7 @@ struct conj_notes {
     const struct conj *simplified, *lattice;
     const struct set *as_set;
     uint64_t serial; /* of the store that the rest belongs to */
+    uint32_t number; /* in order of creation; never forgotten */
     uint8_t verdict; /* an enum verdict */
     bool is_listed;  /* a mark for set_make */
 };
@@ -67,7 +69,7 @@ static inline struct conj_notes *conj_notes(loom_ctx *ctx, const struct conj *co
     return conj->shared_notes;
 }
 
-enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS };
+enum memo_op { MEMO_PROJECT, MEMO_SHADOW, MEMO_GIST, MEMO_RENAME, MEMO_FLOORS, MEMO_NEEDED };
 
 struct memo_key {
     enum memo_op op;
@@ -78,5 +80,38 @@ struct memo_key {
 const void *memo_find(loom_ctx *ctx, struct memo_key key);
 /* Returns result, which must live in the store. */
 const void *memo_keep(loom_ctx *ctx, struct memo_key key, const void *result);
+
+/* Results that are cheaper to work out than those, and asked for again soon or never. */
+enum recent_op { RECENT_INTERSECT, RECENT_EXCLUDES, RECENT_SIMPLIFY, RECENT_NEEDED, RECENT_PIN };
+enum { RECENT_BITS = 8 };
+
+struct recent {
+    uintptr_t first; /* an address, plus the operation */
+    const struct conj *second, *result;
+};
+
+typedef const struct conj *conj_binary(loom_ctx *ctx, const struct conj *a, const struct conj *b);
+
+const struct conj *recent_compute(loom_ctx *ctx, enum recent_op op, conj_binary *compute,
+                                  const struct conj *a, const struct conj *b);
+
+/* Not by the addresses, or the steps of a call would differ from run to run. */
+static inline struct recent *recent_slot(struct recent *all, enum recent_op op,
+                                         const struct conj *a, const struct conj *b)
+{
+    const uint64_t key = (uint64_t)a->shared_notes->number << 32 | b->shared_notes->number;
+    return &all[hash_mix((uint64_t)op << 24, key) >> (64 - RECENT_BITS)];
+}
+
+/* compute(ctx, a, b), which must be the same function for each op. */
+static inline const struct conj *recently(loom_ctx *ctx, enum recent_op op, conj_binary *compute,
+                                          const struct conj *a, const struct conj *b)
+{
+    struct recent *all = pool_of(ctx)->recent;
+    const struct recent *slot = all ? recent_slot(all, op, a, b) : NULL;
+    if (slot && slot->first == (uintptr_t)a + op && slot->second == b)
+        return slot->result;
+    return recent_compute(ctx, op, compute, a, b);
+}
 
 #endif

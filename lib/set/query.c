@@ -360,10 +360,17 @@ bool conj_is_empty(loom_ctx *ctx, const struct conj *conj)
     return notes->verdict == VERDICT_INFEASIBLE;
 }
 
+/* NULL if the context excludes conj. */
+static const struct conj *unless_excluded(loom_ctx *ctx, const struct conj *context,
+                                          const struct conj *conj)
+{
+    return refute(ctx, context->cons, context->n, conj->cons, conj->n, EFFORT_BOUNDED) ? NULL
+                                                                                       : conj;
+}
+
 bool conj_excludes(loom_ctx *ctx, const struct conj *context, const struct conj *conj)
 {
-    return context->is_false ||
-           refute(ctx, context->cons, context->n, conj->cons, conj->n, EFFORT_BOUNDED);
+    return context->is_false || !recently(ctx, RECENT_EXCLUDES, unless_excluded, context, conj);
 }
 
 bool cons_exclude(loom_ctx *ctx, const struct con *context, size_t n, const struct conj *conj)

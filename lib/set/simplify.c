@@ -8,6 +8,8 @@
 #include "set/pool.h"
 #include "set/query.h"
 
+/* The needed constraints of this many or more are worth remembering for the whole call. */
+enum { LONG_CONJ = 8 };
 enum { MAX_ROUNDS = 12, MAX_BOX_WIDTH = 32 };
 
 static struct con *copy_cons(loom_ctx *ctx, const struct conj *conj)
@@ -167,7 +169,7 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     const struct conj *before = NULL;
     for (int round = 0; round < MAX_ROUNDS && result != before && !result->is_false; round++) {
         before = result;
-        result = simplify_once(ctx, before, context);
+        result = recently(ctx, RECENT_SIMPLIFY, simplify_once, before, context);
     }
     arena_release(&ctx->scratch, mark);
     if (is_alone)
@@ -175,11 +177,9 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     return result;
 }
 
-const struct conj *conj_drop_implied(loom_ctx *ctx, const struct conj *conj,
-                                     const struct conj *context)
+static const struct conj *drop_implied(loom_ctx *ctx, const struct conj *conj,
+                                       const struct conj *context)
 {
-    if (conj->n == 0 || conj->is_false)
-        return conj;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     struct con *cons = SCRATCH(ctx, struct con, context->n + conj->n);
     memcpy(cons, context->cons, context->n * sizeof *cons);
@@ -200,6 +200,18 @@ const struct conj *conj_drop_implied(loom_ctx *ctx, const struct conj *conj,
         conj = conj_from_normal(ctx, own, n);
     arena_release(&ctx->scratch, mark);
     return conj;
+}
+
+const struct conj *conj_drop_implied(loom_ctx *ctx, const struct conj *conj,
+                                     const struct conj *context)
+{
+    if (conj->n == 0 || conj->is_false)
+        return conj;
+    if (conj->n < LONG_CONJ)
+        return recently(ctx, RECENT_NEEDED, drop_implied, conj, context);
+    const struct memo_key key = {MEMO_NEEDED, conj, context};
+    const struct conj *known = memo_find(ctx, key);
+    return known ? known : memo_keep(ctx, key, drop_implied(ctx, conj, context));
 }
 
 /* Without the constraints that the context states itself, which is most of them. */

@@ -166,7 +166,8 @@ static enum outcome settle(struct search *search, const struct con **next, const
             continue;
         }
         const int64_t coef = checked(search, top.coef, MAX_COEF);
-        const int64_t rest = evaluate(search, con->aff, form->n - 1);
+        const int64_t rest = form->n == 1 ? checked(search, con->aff.constant, MAX_VALUE)
+                                          : evaluate(search, con->aff, form->n - 1);
         const int64_t room =
             checked(search, floor_div(rest, coef > 0 ? coef : -coef), MAX_VALUE - 1);
         if (coef > 0 && -room > range.low) {

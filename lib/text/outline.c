@@ -69,7 +69,8 @@ static _Noreturn void fail(const struct stream *stream, struct place place, cons
 static bool mixes_indentation(const struct source *source)
 {
     const size_t length = (size_t)(source->end - source->begin);
-    return memmem(source->begin, length, "\n\t", 2) && memmem(source->begin, length, "\n ", 2);
+    return memchr(source->begin, '\t', length) && memmem(source->begin, length, "\n\t", 2) &&
+           memmem(source->begin, length, "\n ", 2);
 }
 
 static _Noreturn void fail_yaml(const struct stream *stream)
