@@ -1,9 +1,11 @@
 /* The device of polyloom-opencl. Its queue is in order, which keeps the dispatches apart. */
 #define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "run.h"
 
@@ -11,7 +13,7 @@
 enum { MAX_CHOICES = 32, MAX_QUEUED = 1024 };
 
 struct buffer {
-    cl_mem memory;
+    cl_mem memory, pinned;
 };
 
 struct compiled {
@@ -25,13 +27,20 @@ struct compiled {
 };
 
 static struct device {
-    cl_device_id id;
+    cl_device_id id, best[2]; /* for calls without source text, and with it */
+    char name[NAME_BYTES];
     cl_context context;
     cl_command_queue queue;
     size_t n_queued;
 } device;
 
 DEFINE_PUBLIC_CALLS(opencl)
+
+void loom_opencl_begin_v2(const struct loom_run_module *module, const char *const *source,
+                          const struct loom_run_section *sections)
+{
+    run_begin(module, source, sections);
+}
 
 static bool check(const char *call, cl_int result)
 {
@@ -40,17 +49,48 @@ static bool check(const char *call, cl_int result)
 
 #define CHECKED(call, ...) check(#call, call(__VA_ARGS__))
 
-/* A device that takes SPIR-V comes before one that does not say so, and then a GPU. */
-static int merit(cl_device_id id)
+static bool text_has(cl_device_id id, cl_device_info what, const char *word)
 {
     size_t length = 0;
-    cl_device_type type = 0;
-    const bool takes_spirv =
-        clGetDeviceInfo(id, CL_DEVICE_IL_VERSION, 0, NULL, &length) == CL_SUCCESS && length > 1;
-    const bool is_gpu =
-        clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL) == CL_SUCCESS &&
-        (type & CL_DEVICE_TYPE_GPU);
-    return 2 * takes_spirv + is_gpu;
+    char *text =
+        clGetDeviceInfo(id, what, 0, NULL, &length) == CL_SUCCESS ? calloc(length + 1, 1) : NULL;
+    const bool found =
+        text && clGetDeviceInfo(id, what, length, text, NULL) == CL_SUCCESS && strstr(text, word);
+    free(text);
+    return found;
+}
+
+/* 0 if the device does not say. */
+static cl_bitfield bits_of(cl_device_id id, cl_device_info what)
+{
+    cl_bitfield bits = 0;
+    return clGetDeviceInfo(id, what, sizeof bits, &bits, NULL) == CL_SUCCESS ? bits : 0;
+}
+
+typedef cl_program(CL_API_CALL *spirv_reader)(cl_context, const void *, size_t, cl_int *);
+
+/* NULL if the device takes no SPIR-V. A driver from before 2.1 has no clCreateProgramWithIL. */
+static spirv_reader reader_of(cl_device_id id)
+{
+    cl_platform_id platform = NULL;
+    if (!text_has(id, CL_DEVICE_IL_VERSION, "SPIR-V"))
+        return NULL;
+    if (!text_has(id, CL_DEVICE_VERSION, "OpenCL 1.") &&
+        !text_has(id, CL_DEVICE_VERSION, "OpenCL 2.0"))
+        return clCreateProgramWithIL;
+    if (clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL) !=
+        CL_SUCCESS)
+        return NULL;
+    return (spirv_reader)clGetExtensionFunctionAddressForPlatform(platform,
+                                                                  "clCreateProgramWithILKHR");
+}
+
+/* A device that can run the code comes first, then a GPU, and then one with doubles. */
+static int merit(cl_device_id id, bool has_source)
+{
+    return 4 * (has_source || reader_of(id)) +
+           2 * !(bits_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) +
+           (bits_of(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0);
 }
 
 static bool choose_device(void)
@@ -66,22 +106,38 @@ static bool choose_device(void)
         if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_CHOICES, ids, &n) != CL_SUCCESS)
             continue;
         for (cl_uint k = 0; k < n && k < MAX_CHOICES; k++)
-            if (!device.id || merit(ids[k]) > merit(device.id))
-                device.id = ids[k];
+            for (int has_source = 0; has_source < 2; has_source++)
+                if (!device.best[has_source] ||
+                    merit(ids[k], has_source) > merit(device.best[has_source], has_source))
+                    device.best[has_source] = ids[k];
     }
-    return device.id || run_fail("there is no OpenCL device");
+    return device.best[0] || run_fail("there is no OpenCL device");
 }
 
-bool device_open(void)
+bool device_suits(bool has_source)
+{
+    return device.id == device.best[has_source];
+}
+
+const char *device_name(void)
+{
+    return device.name;
+}
+
+bool device_open(bool has_source)
 {
     cl_int result = CL_SUCCESS;
     if (!choose_device())
         return false;
+    device.id = device.best[has_source];
+    if (clGetDeviceInfo(device.id, CL_DEVICE_NAME, sizeof device.name - 1, device.name, NULL) !=
+        CL_SUCCESS)
+        strcpy(device.name, "the device");
     device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &result);
     if (!check("clCreateContext", result))
         return false;
-    device.queue = clCreateCommandQueueWithProperties(device.context, device.id, NULL, &result);
-    return check("clCreateCommandQueueWithProperties", result);
+    device.queue = clCreateCommandQueue(device.context, device.id, 0, &result);
+    return check("clCreateCommandQueue", result);
 }
 
 void device_close(void)
@@ -104,7 +160,7 @@ static bool has_narrow_pointers(const struct loom_run_module *module)
     return operands && *operands == SpvAddressingModelPhysical32;
 }
 
-static bool fail_with_log(cl_program program, cl_int result, int pointer_bits)
+static bool fail_with_log(cl_program program, cl_int result, const char *what)
 {
     size_t length = 0;
     char *log = NULL;
@@ -113,13 +169,38 @@ static bool fail_with_log(cl_program program, cl_int result, int pointer_bits)
         log = calloc(length + 1, 1);
     const bool has_log = log && clGetProgramBuildInfo(program, device.id, CL_PROGRAM_BUILD_LOG,
                                                       length, log, NULL) == CL_SUCCESS;
-    run_fail("the device refuses SPIR-V with %d-bit pointers, with the OpenCL error %d. %s",
-             pointer_bits, result, has_log ? log : "");
+    run_fail("the device refuses %s, with the OpenCL error %d. %s", what, result,
+             has_log ? log : "");
     free(log);
     return false;
 }
 
-bool device_compile(const struct loom_run_module *module, struct compiled **compiled)
+/* Division and square roots of floats round as in C, where the device can do that. */
+static cl_int build(cl_program program)
+{
+    const bool rounds =
+        bits_of(device.id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    return clBuildProgram(program, 1, &device.id,
+                          rounds ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL, NULL);
+}
+
+static bool compile_source(struct compiled *made, const char *const *source)
+{
+    cl_uint n = 0;
+    cl_int result = CL_SUCCESS;
+    while (source[n])
+        n++;
+    if (made->program)
+        CHECKED(clReleaseProgram, made->program);
+    made->program =
+        clCreateProgramWithSource(device.context, n, (const char **)source, NULL, &result);
+    if (result == CL_SUCCESS)
+        result = build(made->program);
+    return result == CL_SUCCESS || fail_with_log(made->program, result, "the OpenCL C");
+}
+
+bool device_compile(const struct loom_run_module *module, const char *const *source,
+                    struct compiled **compiled)
 {
     struct compiled *made = *compiled =
         run_allocate(1, sizeof *made + module->n_entry_points * sizeof *made->entry_points);
@@ -127,13 +208,21 @@ bool device_compile(const struct loom_run_module *module, struct compiled **comp
         return false;
     made->n_entry_points = module->n_entry_points;
     made->has_narrow_pointers = has_narrow_pointers(module);
-    cl_int result = CL_SUCCESS;
-    made->program = clCreateProgramWithIL(device.context, module->words,
-                                          module->n_words * sizeof *module->words, &result);
+    const char *wish = getenv("POLYLOOM_OPENCL");
+    const spirv_reader reader =
+        source && wish && strcmp(wish, "c") == 0 ? NULL : reader_of(device.id);
+    cl_int result = CL_INVALID_OPERATION;
+    if (reader)
+        made->program =
+            reader(device.context, module->words, module->n_words * sizeof *module->words, &result);
     if (result == CL_SUCCESS)
-        result = clBuildProgram(made->program, 1, &device.id, "", NULL, NULL);
+        result = build(made->program);
+    if (result != CL_SUCCESS && source && !(wish && strcmp(wish, "spirv") == 0))
+        return compile_source(made, source);
     return result == CL_SUCCESS ||
-           fail_with_log(made->program, result, made->has_narrow_pointers ? 32 : 64);
+           fail_with_log(made->program, result,
+                         made->has_narrow_pointers ? "SPIR-V with 32-bit pointers"
+                                                   : "SPIR-V with 64-bit pointers");
 }
 
 void device_free_compiled(struct compiled *compiled)
@@ -146,28 +235,44 @@ void device_free_compiled(struct compiled *compiled)
     free(compiled);
 }
 
-bool device_allocate(const struct call *call, struct section *section)
+bool device_can_address(const struct compiled *compiled, size_t bytes)
 {
-    if (call->compiled->has_narrow_pointers && section->bytes > INT32_MAX)
-        return run_fail("a section of %zu bytes is too large for 32-bit pointers", section->bytes);
-    section->buffer = run_allocate(1, sizeof *section->buffer);
-    if (!section->buffer)
+    return !compiled->has_narrow_pointers || bytes <= INT32_MAX ||
+           run_fail("a section of %zu bytes is too large for 32-bit pointers", bytes);
+}
+
+/* A mapped buffer in the host's memory is OpenCL's way to pinned memory. */
+bool device_allocate(struct section *section)
+{
+    struct buffer *buffer = section->buffer = run_allocate(1, sizeof *buffer);
+    if (!buffer)
         return false;
     cl_int result = CL_SUCCESS;
-    section->buffer->memory = clCreateBuffer(device.context, CL_MEM_READ_WRITE,
-                                             section->bytes ? section->bytes : 1, NULL, &result);
-    if (check("clCreateBuffer", result))
-        section->staging = run_allocate(section->bytes, 1);
-    return section->staging != NULL;
+    buffer->memory =
+        clCreateBuffer(device.context, CL_MEM_READ_WRITE, section->capacity, NULL, &result);
+    if (result == CL_SUCCESS)
+        buffer->pinned = clCreateBuffer(device.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                        section->capacity, NULL, &result);
+    if (!check("clCreateBuffer", result))
+        return false;
+    section->staging =
+        clEnqueueMapBuffer(device.queue, buffer->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                           section->capacity, 0, NULL, NULL, &result);
+    return check("clEnqueueMapBuffer", result);
 }
 
 void device_free_section(struct section *section)
 {
-    /* The results are back by now, so a failure here is not one of the call. */
-    if (section->buffer->memory)
-        (void)clReleaseMemObject(section->buffer->memory);
-    free(section->buffer);
-    free(section->staging);
+    /* No call depends on the buffer any more, so a failure here is not one of a call. */
+    struct buffer *buffer = section->buffer;
+    if (section->staging && clEnqueueUnmapMemObject(device.queue, buffer->pinned, section->staging,
+                                                    0, NULL, NULL) == CL_SUCCESS)
+        (void)clFinish(device.queue);
+    if (buffer->pinned)
+        (void)clReleaseMemObject(buffer->pinned);
+    if (buffer->memory)
+        (void)clReleaseMemObject(buffer->memory);
+    free(buffer);
 }
 
 bool device_start(const struct call *call)
@@ -176,13 +281,15 @@ bool device_start(const struct call *call)
     return true;
 }
 
-bool device_copy(const struct section *section, bool is_inward)
+bool device_copy(const struct section *section, size_t start, size_t bytes, bool is_inward)
 {
     cl_mem memory = section->buffer->memory;
-    return is_inward ? CHECKED(clEnqueueWriteBuffer, device.queue, memory, CL_TRUE, 0,
-                               section->bytes, section->staging, 0, NULL, NULL)
-                     : CHECKED(clEnqueueReadBuffer, device.queue, memory, CL_TRUE, 0,
-                               section->bytes, section->staging, 0, NULL, NULL);
+    char *staging = section->staging + start;
+    return (is_inward ? CHECKED(clEnqueueWriteBuffer, device.queue, memory, CL_FALSE, start, bytes,
+                                staging, 0, NULL, NULL)
+                      : CHECKED(clEnqueueReadBuffer, device.queue, memory, CL_FALSE, start, bytes,
+                                staging, 0, NULL, NULL)) &&
+           CHECKED(clFlush, device.queue);
 }
 
 static bool make_kernel(cl_program program, uint32_t number, struct entry_point *entry)

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WORDS = 5 };
+#include "pack.h"
+
+/* The host packs one piece of a section while the one before is on its way. */
+enum { HEADER_WORDS = 5, PIECE_BYTES = 32 << 20, WORD_BYTES = 8 };
 
 /* Known by its words, since the library that had them may be unloaded and its address used again.
  */
@@ -19,6 +22,7 @@ struct known_module {
 };
 
 static _Thread_local char message[512];
+static _Thread_local char latest_device[NAME_BYTES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Under the lock. */
@@ -42,6 +46,11 @@ bool run_fail(const char *format, ...)
 const char *run_error(void)
 {
     return *message ? message : NULL;
+}
+
+const char *run_device(void)
+{
+    return *latest_device ? latest_device : NULL;
 }
 
 void *run_allocate(size_t count, size_t size)
@@ -72,15 +81,38 @@ bool run_accepts(const char *name, int64_t value, int bits)
                     bits);
 }
 
-static bool open_device(void)
+static void free_sections(struct call *call)
 {
-    state.is_open = state.is_open || device_open();
-    if (!state.is_open)
-        device_close();
+    for (size_t i = 0; i < call->n_sections; i++)
+        if (call->sections[i].buffer)
+            device_free_section(&call->sections[i]);
+    free(call->sections);
+    *call = (struct call){0};
+}
+
+static void close_device(void)
+{
+    free_sections(&state.call);
+    while (state.modules) {
+        struct known_module *known = state.modules;
+        state.modules = known->next;
+        device_free_compiled(known->compiled);
+        free(known);
+    }
+    device_close();
+    state.is_open = false;
+}
+
+static bool open_device(bool has_source)
+{
+    if (state.is_open && !device_suits(has_source))
+        close_device();
+    state.is_open = state.is_open || device_open(has_source);
+    snprintf(latest_device, sizeof latest_device, "%s", state.is_open ? device_name() : "");
     return state.is_open;
 }
 
-static struct compiled *compile(const struct loom_run_module *module)
+static struct compiled *compile(const struct loom_run_module *module, const char *const *source)
 {
     const size_t bytes = module->n_words * sizeof *module->words;
     for (const struct known_module *known = state.modules; known; known = known->next)
@@ -88,7 +120,7 @@ static struct compiled *compile(const struct loom_run_module *module)
             memcmp(known->words, module->words, bytes) == 0)
             return known->compiled;
     struct known_module *known = run_allocate(1, sizeof *known + bytes);
-    if (known && device_compile(module, &known->compiled)) {
+    if (known && device_compile(module, source, &known->compiled)) {
         known->next = state.modules;
         known->n_words = module->n_words;
         known->n_sections = module->n_sections;
@@ -113,30 +145,41 @@ static bool measure(const struct loom_run_section *section, size_t *bytes)
         }
         fits &= !__builtin_mul_overflow(*bytes, section->axes[k].count, bytes);
     }
-    return fits || run_fail("an array's section has more bytes than the host can address");
+    return (fits && *bytes <= SIZE_MAX / 2) ||
+           run_fail("an array's section has more bytes than the host can address");
 }
 
-/* Copies the part of the section from axis k on, and returns the end of the packed elements. */
-static char *transfer(const struct loom_run_section *section, uint32_t k, char *array, char *packed,
-                      bool is_inward)
+/* Moves a buffer of the former call to the section, if one is large enough and not much more. */
+static void take_buffer(struct call *former, struct section *section)
 {
-    const struct loom_run_axis *axis = &section->axes[k];
-    const bool is_last = k + 1 == section->rank;
-    const int64_t run = is_last && axis->stride == 1 ? axis->count : 1;
-    const size_t run_bytes = (size_t)run * section->element_bytes;
-    int64_t pitch = section->element_bytes;
-    for (uint32_t inner = k + 1; inner < section->rank; inner++)
-        pitch *= section->axes[inner].extent;
-    for (int64_t i = 0; i < axis->count; i += run) {
-        const int64_t subscript = axis->offset + i * axis->stride;
-        char *part = !is_last && (section->flags & loom_run_row_pointers)
-                         ? ((char **)array)[subscript]
-                         : array + subscript * pitch;
-        if (is_last)
-            memcpy(is_inward ? packed : part, is_inward ? part : packed, run_bytes);
-        packed = is_last ? packed + run_bytes : transfer(section, k + 1, part, packed, is_inward);
+    section->capacity =
+        section->bytes ? (section->bytes + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES : WORD_BYTES;
+    for (size_t i = 0; !section->buffer && i < former->n_sections; i++) {
+        struct section *kept = &former->sections[i];
+        if (!kept->buffer || kept->capacity < section->capacity ||
+            kept->capacity / 2 >= section->capacity)
+            continue;
+        kept->bytes = section->bytes;
+        *section = *kept;
+        kept->buffer = NULL;
     }
-    return packed;
+}
+
+static bool make_sections(struct compiled *compiled, size_t n)
+{
+    struct call former = state.call;
+    struct call *call = &state.call;
+    *call = (struct call){compiled, .sections = run_allocate(n, sizeof *call->sections)};
+    call->n_sections = call->sections ? n : 0;
+    for (size_t i = 0; i < call->n_sections; i++)
+        if (measure(&state.sections[i], &call->sections[i].bytes) &&
+            device_can_address(compiled, call->sections[i].bytes))
+            take_buffer(&former, &call->sections[i]);
+    free_sections(&former);
+    for (size_t i = 0; !run_error() && i < call->n_sections; i++)
+        if (!call->sections[i].buffer)
+            device_allocate(&call->sections[i]);
+    return !run_error();
 }
 
 static bool moves(size_t number, enum loom_run_flag direction)
@@ -144,40 +187,29 @@ static bool moves(size_t number, enum loom_run_flag direction)
     return state.call.sections[number].bytes && (state.sections[number].flags & direction);
 }
 
-static void transfer_all(enum loom_run_flag direction)
+static void copy_in(size_t number)
 {
-    for (size_t i = 0; i < state.call.n_sections; i++)
-        if (moves(i, direction))
-            transfer(&state.sections[i], 0, (char *)state.sections[i].array,
-                     state.call.sections[i].staging, direction == loom_run_copy_in);
+    const struct section *section = &state.call.sections[number];
+    for (size_t start = 0; !run_error() && start < section->bytes; start += PIECE_BYTES) {
+        const size_t bytes =
+            section->bytes - start < PIECE_BYTES ? section->bytes - start : PIECE_BYTES;
+        pack(&state.sections[number], section->staging, start, start + bytes, true);
+        device_copy(section, start, bytes, true);
+    }
 }
 
-static void copy_all(enum loom_run_flag direction)
-{
-    for (size_t i = 0; !run_error() && i < state.call.n_sections; i++)
-        if (moves(i, direction))
-            device_copy(&state.call.sections[i], direction == loom_run_copy_in);
-}
-
-void run_begin(const struct loom_run_module *module, const struct loom_run_section *sections)
+void run_begin(const struct loom_run_module *module, const char *const *source,
+               const struct loom_run_section *sections)
 {
     pthread_mutex_lock(&lock);
     *message = '\0';
-    struct call *call = &state.call;
     state.sections = sections;
-    *call = (struct call){.compiled = open_device() ? compile(module) : NULL};
-    if (call->compiled)
-        call->sections = run_allocate(module->n_sections, sizeof *call->sections);
-    if (!call->sections)
+    struct compiled *compiled = open_device(source != NULL) ? compile(module, source) : NULL;
+    if (!compiled || !make_sections(compiled, module->n_sections) || !device_start(&state.call))
         return;
-    call->n_sections = module->n_sections;
-    for (size_t i = 0; i < call->n_sections; i++)
-        if (!measure(&sections[i], &call->sections[i].bytes) ||
-            !device_allocate(call, &call->sections[i]))
-            return;
-    transfer_all(loom_run_copy_in);
-    if (device_start(call))
-        copy_all(loom_run_copy_in);
+    for (size_t i = 0; i < state.call.n_sections; i++)
+        if (moves(i, loom_run_copy_in))
+            copy_in(i);
 }
 
 void run_dispatch(const struct loom_run_dispatch *dispatch)
@@ -194,28 +226,27 @@ void run_dispatch(const struct loom_run_dispatch *dispatch)
         device_dispatch(&state.call, dispatch, groups);
 }
 
+/* All results are back before the first reaches its array, so a call that fails changes none. */
 void run_end(void)
 {
-    copy_all(loom_run_copy_out);
-    if (state.is_open && device_finish() && !run_error())
-        transfer_all(loom_run_copy_out);
-    for (size_t i = 0; i < state.call.n_sections; i++)
-        if (state.call.sections[i].buffer)
-            device_free_section(&state.call.sections[i]);
-    free(state.call.sections);
+    const struct section *sections = state.call.sections;
+    for (size_t i = 0; !run_error() && i < state.call.n_sections; i++)
+        if (moves(i, loom_run_copy_out))
+            device_copy(&sections[i], 0, sections[i].bytes, false);
+    if (state.is_open)
+        device_finish();
+    for (size_t i = 0; !run_error() && i < state.call.n_sections; i++)
+        if (moves(i, loom_run_copy_out))
+            pack(&state.sections[i], sections[i].staging, 0, sections[i].bytes, false);
+    /* The device may be lost, so the next call starts afresh. */
+    if (run_error())
+        close_device();
     pthread_mutex_unlock(&lock);
 }
 
 void run_release(void)
 {
     pthread_mutex_lock(&lock);
-    while (state.modules) {
-        struct known_module *known = state.modules;
-        state.modules = known->next;
-        device_free_compiled(known->compiled);
-        free(known);
-    }
-    device_close();
-    state.is_open = false;
+    close_device();
     pthread_mutex_unlock(&lock);
 }

@@ -1,11 +1,12 @@
 /*
- * The device of polyloom-vulkan. Commands collect in one buffer, each with a barrier behind it, and
- * their inputs in one uniform buffer. Both are submitted when that is full, and at the end.
+ * The device of polyloom-vulkan. Commands collect in a batch, each with a barrier behind it, and
+ * their inputs in its half of one uniform buffer. The host fills one batch while the other runs.
  */
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <vulkan/vulkan.h>
 
 #include "run.h"
@@ -15,7 +16,11 @@ enum {
     INPUT_BYTES = 8,
     BLOCK_BYTES = 16384,   /* the most inputs of a dispatch */
     BLOCK_ALIGNMENT = 256, /* suits every device */
-    RING_BYTES = 1024 * BLOCK_ALIGNMENT
+    MAX_BATCH = 256,
+    BATCH_BYTES = MAX_BATCH * BLOCK_ALIGNMENT + BLOCK_BYTES,
+    /* A watchdog takes a long submission for a hang, so batches grow only while they are brief. */
+    BRIEF_NANOSECONDS = 10000000,
+    SHARED_BYTES = 32768 /* the most that a module may use */
 };
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -45,6 +50,12 @@ struct compiled {
     VkPipeline pipelines[]; /* each is made at its first dispatch */
 };
 
+struct batch {
+    VkCommandBuffer commands;
+    VkFence fence;
+    bool is_pending;
+};
+
 static struct device {
     VkInstance instance;
     uint32_t api_version, family;
@@ -55,10 +66,13 @@ static struct device {
     VkDevice logical;
     VkQueue queue;
     VkCommandPool pool;
-    VkCommandBuffer commands;
+    VkDeviceSize largest_buffer;
+    struct batch batches[2];
+    uint32_t turn; /* the batch that is being filled */
     bool is_recording;
     struct allocation ring;
-    uint32_t ring_used;
+    uint32_t ring_used, n_dispatches, most_dispatches;
+    struct timespec submitted;
 } device;
 
 DEFINE_PUBLIC_CALLS(vulkan)
@@ -80,21 +94,43 @@ static void consider(VkPhysicalDevice physical, int *best)
 {
     VkQueueFamilyProperties families[MAX_CHOICES];
     VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features;
     uint32_t n = MAX_CHOICES;
     uint32_t family = 0;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &n, families);
     vkGetPhysicalDeviceProperties(physical, &properties);
     while (family < n && !(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT))
         family++;
-    const int merit = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
-                          ? 2
-                          : properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    vkGetPhysicalDeviceFeatures(physical, &features);
+    const int merit = 4 * (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) +
+                      2 * (features.shaderFloat64 != VK_FALSE) +
+                      (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
     if (family == n || merit <= *best)
         return;
     *best = merit;
     device.physical = physical;
     device.properties = properties;
     device.family = family;
+}
+
+static VkResult list_extensions(VkPhysicalDevice physical, uint32_t *n, VkExtensionProperties *all)
+{
+    return physical ? vkEnumerateDeviceExtensionProperties(physical, NULL, n, all)
+                    : vkEnumerateInstanceExtensionProperties(NULL, n, all);
+}
+
+/* Of the device, or without one, of the instance. */
+static bool has_extension(VkPhysicalDevice physical, const char *name)
+{
+    uint32_t n = 0;
+    bool found = false;
+    VkExtensionProperties *all =
+        list_extensions(physical, &n, NULL) == VK_SUCCESS && n ? calloc(n, sizeof *all) : NULL;
+    if (all && list_extensions(physical, &n, all) >= VK_SUCCESS)
+        for (uint32_t i = 0; i < n; i++)
+            found |= strcmp(all[i].extensionName, name) == 0;
+    free(all);
+    return found;
 }
 
 static bool choose_device(void)
@@ -104,8 +140,13 @@ static bool choose_device(void)
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .pEngineName = "polyloom",
                                            .apiVersion = device.api_version};
-    const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                       .pApplicationInfo = &application};
+    /* Without this, the loader hides drivers such as MoltenVK. Old headers lack its flag, 1. */
+    const char *const portability = "VK_KHR_portability_enumeration";
+    const uint32_t is_portable = has_extension(VK_NULL_HANDLE, portability);
+    const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .flags = is_portable,
+                                       .pApplicationInfo = &application,
+                                       .enabledExtensionCount = is_portable,
+                                       .ppEnabledExtensionNames = &portability};
     VkPhysicalDevice choices[MAX_CHOICES];
     uint32_t n = MAX_CHOICES;
     VkInstance instance = VK_NULL_HANDLE;
@@ -139,12 +180,17 @@ static bool make_logical_device(void)
     addresses.bufferDeviceAddressCaptureReplay = VK_FALSE;
     addresses.bufferDeviceAddressMultiDevice = VK_FALSE;
 
+    const char *const subset = "VK_KHR_portability_subset";
     const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = device.family, .queueCount = 1,
                                            .pQueuePriorities = &(const float){1}};
     const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                      .pNext = device.has_addresses ? &addresses : NULL,
-                                     .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue,
+                                     .enabledExtensionCount =
+                                         has_extension(device.physical, subset),
+                                     .ppEnabledExtensionNames = &subset,
                                      .pEnabledFeatures = &device.features};
     VkDevice logical = VK_NULL_HANDLE;
     if (!CHECKED(vkCreateDevice, device.physical, &info, NULL, &logical))
@@ -154,21 +200,55 @@ static bool make_logical_device(void)
     return true;
 }
 
+static void find_largest_buffer(void)
+{
+    VkPhysicalDeviceMaintenance3Properties third = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+        .maxMemoryAllocationSize = UINT64_MAX};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &third};
+    if (device.api_version >= VK_API_VERSION_1_1)
+        vkGetPhysicalDeviceProperties2(device.physical, &all);
+    device.largest_buffer = third.maxMemoryAllocationSize;
+#ifdef VK_VERSION_1_3
+    VkPhysicalDeviceMaintenance4Properties fourth = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, .maxBufferSize = UINT64_MAX};
+    all.pNext = &fourth;
+    if (device.api_version >= VK_API_VERSION_1_3)
+        vkGetPhysicalDeviceProperties2(device.physical, &all);
+    if (fourth.maxBufferSize < device.largest_buffer)
+        device.largest_buffer = fourth.maxBufferSize;
+#endif
+}
+
+/* The number of types if there is none. */
+static uint32_t memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed,
+                            VkMemoryPropertyFlags wanted)
+{
+    uint32_t type = 0;
+    while (type < memory->memoryTypeCount &&
+           (!(allowed >> type & 1) || (wanted & ~memory->memoryTypes[type].propertyFlags)))
+        type++;
+    return type;
+}
+
 static bool allocate(struct allocation *made, size_t bytes, VkBufferUsageFlags usage,
                      VkMemoryPropertyFlags wanted)
 {
-    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                       .size = bytes ? bytes : INPUT_BYTES, .usage = usage};
+    const VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes,
+                                       .usage = usage};
     if (!CHECKED(vkCreateBuffer, device.logical, &buffer, NULL, &made->buffer))
         return false;
     VkMemoryRequirements needs;
     VkPhysicalDeviceMemoryProperties memory;
     vkGetBufferMemoryRequirements(device.logical, made->buffer, &needs);
     vkGetPhysicalDeviceMemoryProperties(device.physical, &memory);
-    uint32_t type = 0;
-    while (type < memory.memoryTypeCount && (!(needs.memoryTypeBits >> type & 1) ||
-                                             (wanted & ~memory.memoryTypes[type].propertyFlags)))
-        type++;
+    /* The host reads staging memory, which is many times slower unless it is cached. */
+    const VkMemoryPropertyFlags cached =
+        usage == COPY_USAGE ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0;
+    uint32_t type = memory_type(&memory, needs.memoryTypeBits, wanted | cached);
+    if (type == memory.memoryTypeCount)
+        type = memory_type(&memory, needs.memoryTypeBits, wanted);
     if (type == memory.memoryTypeCount ||
         needs.size > memory.memoryHeaps[memory.memoryTypes[type].heapIndex].size)
         return run_fail("the device has no memory for a buffer of %zu bytes", bytes);
@@ -189,8 +269,20 @@ static void free_allocation(const struct allocation *allocation)
     vkFreeMemory(device.logical, allocation->memory, NULL);
 }
 
-bool device_open(void)
+bool device_suits(bool has_source)
 {
+    (void)has_source;
+    return true;
+}
+
+const char *device_name(void)
+{
+    return device.properties.deviceName;
+}
+
+bool device_open(bool has_source)
+{
+    (void)has_source;
     if (!choose_device() || !make_logical_device())
         return false;
     const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -198,11 +290,17 @@ bool device_open(void)
                                           .queueFamilyIndex = device.family};
     if (!CHECKED(vkCreateCommandPool, device.logical, &pool, NULL, &device.pool))
         return false;
-    const VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                                  .commandPool = device.pool,
-                                                  .commandBufferCount = 1};
-    return CHECKED(vkAllocateCommandBuffers, device.logical, &commands, &device.commands) &&
-           allocate(&device.ring, RING_BYTES + BLOCK_BYTES, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+    const VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                                .commandPool = device.pool,
+                                                .commandBufferCount = 1};
+    const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    for (size_t i = 0; i < 2; i++)
+        if (!CHECKED(vkAllocateCommandBuffers, device.logical, &buffer,
+                     &device.batches[i].commands) ||
+            !CHECKED(vkCreateFence, device.logical, &fence, NULL, &device.batches[i].fence))
+            return false;
+    find_largest_buffer();
+    return allocate(&device.ring, (size_t)2 * BATCH_BYTES, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
                     HOST_MEMORY);
 }
 
@@ -210,6 +308,8 @@ void device_close(void)
 {
     if (device.logical) {
         free_allocation(&device.ring);
+        for (size_t i = 0; i < 2; i++)
+            vkDestroyFence(device.logical, device.batches[i].fence, NULL);
         vkDestroyCommandPool(device.logical, device.pool, NULL);
         vkDestroyDevice(device.logical, NULL);
     }
@@ -239,6 +339,11 @@ static bool check_needs(const struct loom_run_module *module, struct compiled *c
             return lacks("shaderFloat64");
         compiled->has_addresses |= *capability == SpvCapabilityPhysicalStorageBufferAddresses;
     }
+    for (const uint32_t *operands = NULL;
+         (operands = run_next_instruction(module, &position, &opcode)) && opcode != SpvOpFunction;)
+        if (opcode == SpvOpVariable && operands[2] == SpvStorageClassWorkgroup &&
+            device.properties.limits.maxComputeSharedMemorySize < SHARED_BYTES)
+            return lacks("32 KiB of shared memory");
     if (compiled->has_addresses && !device.has_addresses)
         return lacks("bufferDeviceAddress");
     compiled->n_bound = compiled->has_addresses ? 0 : module->n_sections;
@@ -287,8 +392,10 @@ static bool make_set(struct compiled *compiled)
     return CHECKED(vkAllocateDescriptorSets, device.logical, &set, &compiled->set);
 }
 
-bool device_compile(const struct loom_run_module *module, struct compiled **compiled)
+bool device_compile(const struct loom_run_module *module, const char *const *source,
+                    struct compiled **compiled)
 {
+    (void)source;
     struct compiled *made = *compiled =
         run_allocate(1, sizeof *made + module->n_entry_points * sizeof *made->pipelines);
     if (!made)
@@ -313,20 +420,28 @@ void device_free_compiled(struct compiled *compiled)
     free(compiled);
 }
 
-bool device_allocate(const struct call *call, struct section *section)
+/* Even with addresses, offsets past 32 bits need a feature that few devices have. */
+bool device_can_address(const struct compiled *compiled, size_t bytes)
 {
-    const bool has_addresses = call->compiled->has_addresses;
-    if (!has_addresses && section->bytes > device.properties.limits.maxStorageBufferRange)
-        return run_fail("a section has %zu bytes, but a storage buffer of %s has at most %u",
-                        section->bytes, device.properties.deviceName,
-                        device.properties.limits.maxStorageBufferRange);
+    VkDeviceSize most =
+        compiled->has_addresses ? UINT32_MAX : device.properties.limits.maxStorageBufferRange;
+    most =
+        (most < device.largest_buffer ? most : device.largest_buffer) / INPUT_BYTES * INPUT_BYTES;
+    return bytes <= most ||
+           run_fail("a section has %zu bytes, but a storage buffer of %s has at most %zu", bytes,
+                    device.properties.deviceName, (size_t)most);
+}
+
+bool device_allocate(struct section *section)
+{
+    const bool has_addresses = device.has_addresses;
     const VkBufferUsageFlags usage = has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0;
     struct buffer *buffer = section->buffer = run_allocate(1, sizeof *buffer);
     if (!buffer ||
-        !allocate(&buffer->local, section->bytes,
+        !allocate(&buffer->local, section->capacity,
                   usage | COPY_USAGE | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
                   VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) ||
-        !allocate(&buffer->staging, section->bytes, COPY_USAGE, HOST_MEMORY))
+        !allocate(&buffer->staging, section->capacity, COPY_USAGE, HOST_MEMORY))
         return false;
     section->staging = buffer->staging.mapped;
     const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
@@ -345,10 +460,13 @@ void device_free_section(struct section *section)
 
 bool device_start(const struct call *call)
 {
+    device.most_dispatches = 1;
     for (uint32_t i = 0; i <= call->compiled->n_bound; i++) {
+        /* The next word, since small elements are reached through the words that hold them. */
+        const size_t bytes = i ? call->sections[i - 1].bytes : BLOCK_BYTES;
         const VkDescriptorBufferInfo buffer = {i ? call->sections[i - 1].buffer->local.buffer
                                                  : device.ring.buffer,
-                                               0, i ? VK_WHOLE_SIZE : BLOCK_BYTES};
+                                               0, bytes ? (bytes + 3) / 4 * 4 : INPUT_BYTES};
         const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                             .dstSet = call->compiled->set,
                                             .dstBinding = i,
@@ -360,12 +478,56 @@ bool device_start(const struct call *call)
     return true;
 }
 
+static VkCommandBuffer commands(void)
+{
+    return device.batches[device.turn].commands;
+}
+
+static bool wait_for(struct batch *batch)
+{
+    const bool was_pending = batch->is_pending;
+    batch->is_pending = false;
+    return !was_pending ||
+           (CHECKED(vkWaitForFences, device.logical, 1, &batch->fence, VK_TRUE, UINT64_MAX) &&
+            CHECKED(vkResetFences, device.logical, 1, &batch->fence));
+}
+
+/* Sends off the batch, and waits until the other one is free. */
+static bool submit(void)
+{
+    struct batch *batch = &device.batches[device.turn];
+    const VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                               .pCommandBuffers = &batch->commands};
+    const bool was_recording = device.is_recording;
+    device.is_recording = false;
+    device.ring_used = device.n_dispatches = 0;
+    device.turn ^= 1;
+    batch->is_pending = was_recording && CHECKED(vkEndCommandBuffer, batch->commands) &&
+                        CHECKED(vkQueueSubmit, device.queue, 1, &info, batch->fence);
+    return wait_for(&device.batches[device.turn]) && batch->is_pending == was_recording;
+}
+
+/* The time from one submission to the next is that of the batch before. */
+static bool submit_dispatches(void)
+{
+    const struct timespec former = device.submitted;
+    if (!submit())
+        return false;
+    clock_gettime(CLOCK_MONOTONIC, &device.submitted);
+    const double passed = 1e9 * (double)(device.submitted.tv_sec - former.tv_sec) +
+                          (double)(device.submitted.tv_nsec - former.tv_nsec);
+    if (passed > 4 * BRIEF_NANOSECONDS)
+        device.most_dispatches = 1;
+    else if (passed < BRIEF_NANOSECONDS && device.most_dispatches < MAX_BATCH)
+        device.most_dispatches *= 2;
+    return true;
+}
+
 static bool record(void)
 {
     const VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    device.is_recording =
-        device.is_recording || CHECKED(vkBeginCommandBuffer, device.commands, &info);
+    device.is_recording = device.is_recording || CHECKED(vkBeginCommandBuffer, commands(), &info);
     return device.is_recording;
 }
 
@@ -375,20 +537,20 @@ static void record_barrier(void)
     const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, writes,
                                      writes | VK_ACCESS_SHADER_READ_BIT |
                                          VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_HOST_READ_BIT};
-    vkCmdPipelineBarrier(device.commands, STAGES, STAGES | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                         &barrier, 0, NULL, 0, NULL);
+    vkCmdPipelineBarrier(commands(), STAGES, STAGES | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
+                         NULL, 0, NULL);
 }
 
-bool device_copy(const struct section *section, bool is_inward)
+bool device_copy(const struct section *section, size_t start, size_t bytes, bool is_inward)
 {
     VkBuffer local = section->buffer->local.buffer;
     VkBuffer staging = section->buffer->staging.buffer;
     if (!record())
         return false;
-    vkCmdCopyBuffer(device.commands, is_inward ? staging : local, is_inward ? local : staging, 1,
-                    &(const VkBufferCopy){.size = section->bytes});
+    vkCmdCopyBuffer(commands(), is_inward ? staging : local, is_inward ? local : staging, 1,
+                    &(const VkBufferCopy){start, start, bytes});
     record_barrier();
-    return true;
+    return !is_inward || submit();
 }
 
 static bool make_pipeline(struct compiled *compiled, uint32_t number)
@@ -404,39 +566,46 @@ static bool make_pipeline(struct compiled *compiled, uint32_t number)
                    &compiled->pipelines[number]);
 }
 
+static bool check_group(const uint32_t size[AXES])
+{
+    const VkPhysicalDeviceLimits *limits = &device.properties.limits;
+    bool fits = size[0] * size[1] * size[2] <= limits->maxComputeWorkGroupInvocations;
+    for (size_t axis = 0; axis < AXES; axis++)
+        fits &= size[axis] <= limits->maxComputeWorkGroupSize[axis];
+    return fits || lacks("larger groups");
+}
+
 bool device_dispatch(const struct call *call, const struct loom_run_dispatch *dispatch,
                      const uint32_t groups[AXES])
 {
     struct compiled *compiled = call->compiled;
     const VkPipeline *pipeline = &compiled->pipelines[dispatch->entry_point];
-    if ((!*pipeline && !make_pipeline(compiled, dispatch->entry_point)) ||
-        (device.ring_used >= RING_BYTES && !device_finish()) || !record())
+    if ((!*pipeline &&
+         (!check_group(dispatch->group_size) || !make_pipeline(compiled, dispatch->entry_point))) ||
+        !record())
         return false;
+    const uint32_t block = device.turn * BATCH_BYTES + device.ring_used;
     for (size_t i = 0; i < dispatch->n_inputs; i++) {
         const struct loom_run_input *input = &dispatch->inputs[i];
-        char *slot = (char *)device.ring.mapped + device.ring_used + i * INPUT_BYTES;
+        char *slot = (char *)device.ring.mapped + block + i * INPUT_BYTES;
         if (input->bytes)
             memcpy(slot, &input->value, input->bytes);
         else
             memcpy(slot, &call->sections[input->value.i].buffer->address, sizeof(VkDeviceAddress));
     }
-    vkCmdBindPipeline(device.commands, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
-    vkCmdBindDescriptorSets(device.commands, VK_PIPELINE_BIND_POINT_COMPUTE, compiled->layout, 0, 1,
-                            &compiled->set, 1, &device.ring_used);
-    vkCmdDispatch(device.commands, groups[0], groups[1], groups[2]);
+    vkCmdBindPipeline(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
+    vkCmdBindDescriptorSets(commands(), VK_PIPELINE_BIND_POINT_COMPUTE, compiled->layout, 0, 1,
+                            &compiled->set, 1, &block);
+    vkCmdDispatch(commands(), groups[0], groups[1], groups[2]);
     record_barrier();
     device.ring_used += (dispatch->n_inputs * INPUT_BYTES / BLOCK_ALIGNMENT + 1) * BLOCK_ALIGNMENT;
-    return true;
+    return (++device.n_dispatches < device.most_dispatches &&
+            device.ring_used + BLOCK_BYTES <= BATCH_BYTES) ||
+           submit_dispatches();
 }
 
 bool device_finish(void)
 {
-    const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                                 .pCommandBuffers = &device.commands};
-    const bool was_recording = device.is_recording;
-    device.is_recording = false;
-    device.ring_used = 0;
-    return !was_recording || (CHECKED(vkEndCommandBuffer, device.commands) &&
-                              CHECKED(vkQueueSubmit, device.queue, 1, &submit, VK_NULL_HANDLE) &&
-                              CHECKED(vkQueueWaitIdle, device.queue));
+    const bool is_sent = submit();
+    return wait_for(&device.batches[device.turn ^ 1]) && is_sent;
 }

@@ -26,7 +26,7 @@ static const char help[] =
     "\n"
     "Kernel files, which add a prototype and statement bodies to a tree:\n"
     "      --target=TARGET        read kernel files, and print the functions that they define,\n"
-    "                             for c, openmp, openmp-target, openacc, vulkan or opencl\n"
+    "                             for c, openmp, openmp-target, openacc, cuda, vulkan or opencl\n"
     "      --data-plan            print instead what each needs on a device, as a line of JSON\n"
     "      --transform=STEPS      change named loops, as in 'interchange j k; tile i j by 32'\n"
     "      --schedule=FILE        take the schedule tree in FILE, if it computes the same\n"
@@ -43,6 +43,11 @@ static const char help[] =
     "  -I DIR, -D NAME[=VALUE]    as for a compiler\n"
     "      --keep-refused         warn of a region that cannot be modelled, and leave it as it is\n"
     "      --region=N             work on the Nth region alone\n"
+    "\n"
+    "Devices:\n"
+    "      --group=X[,Y[,Z]]      the threads of a group along each axis of the grid\n"
+    "      --block=X[,Y[,Z]]      with --optimize, the points that each thread takes\n"
+    "      --strip=N              with --optimize, the iterations that shared memory holds\n"
     "\n"
     "SPIR-V, for the targets vulkan and opencl:\n"
     "      --spirv-triple=TRIPLE      such as spirv1.5-unknown-vulkan1.2 or "
@@ -108,6 +113,9 @@ enum flag {
     FLAG_TILE,
     FLAG_UNROLL,
     FLAG_EXPLAIN,
+    FLAG_GROUP,
+    FLAG_BLOCK,
+    FLAG_STRIP,
     FLAG_SPIRV_TRIPLE,
     FLAG_SPIRV_CAPABILITIES,
     FLAG_SPIRV_EXTENSIONS,
@@ -144,6 +152,9 @@ static const struct option plain_flags[] = {
     {"tile", required_argument, NULL, FLAG_TILE},
     {"unroll", required_argument, NULL, FLAG_UNROLL},
     {"explain", no_argument, NULL, FLAG_EXPLAIN},
+    {"group", required_argument, NULL, FLAG_GROUP},
+    {"block", required_argument, NULL, FLAG_BLOCK},
+    {"strip", required_argument, NULL, FLAG_STRIP},
     {"spirv-triple", required_argument, NULL, FLAG_SPIRV_TRIPLE},
     {"spirv-capabilities", required_argument, NULL, FLAG_SPIRV_CAPABILITIES},
     {"spirv-extensions", required_argument, NULL, FLAG_SPIRV_EXTENSIONS},
@@ -260,12 +271,23 @@ static bool read_pair(const char *flag, char *text, const char *units, size_t *f
     return !text || refuse("%s takes at most two numbers", flag);
 }
 
+static bool read_device_sizes(const char *flag, char *text, int64_t *sizes)
+{
+    for (size_t k = 0; k < MAX_DEVICE_SIZES; k++)
+        if (!text)
+            sizes[k] = 0;
+        else if (!read_size(flag, strsep(&text, ","), &sizes[k]))
+            return false;
+    return !text || refuse("%s takes at most %d sizes", flag, MAX_DEVICE_SIZES);
+}
+
 static bool read_target(const char *name, struct arguments *arguments)
 {
     static const char *const names[] = {[loom_target_c] = "c",
                                         [loom_target_openmp] = "openmp",
                                         [loom_target_openmp_target] = "openmp-target",
-                                        [loom_target_openacc] = "openacc"};
+                                        [loom_target_openacc] = "openacc",
+                                        [loom_target_cuda] = "cuda"};
     const bool is_spirv = strcmp(name, "vulkan") == 0 || strcmp(name, "opencl") == 0;
     arguments->kernel.spirv.api = is_spirv ? name : NULL;
     if (is_spirv)
@@ -275,7 +297,7 @@ static bool read_target(const char *name, struct arguments *arguments)
             arguments->kernel.target = (enum loom_target)i;
             return choose_format(FORMAT_KERNEL, arguments);
         }
-    return refuse("--target is c, openmp, openmp-target, openacc, vulkan or opencl, not '%s'",
+    return refuse("--target is c, openmp, openmp-target, openacc, cuda, vulkan or opencl, not '%s'",
                   name);
 }
 
@@ -356,6 +378,14 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     case FLAG_EXPLAIN:
         arguments->kernel.explain = true;
         return true;
+    case FLAG_GROUP:
+        return read_device_sizes("--group", value,
+                                 arguments->kernel.device_sizes[loom_device_group]);
+    case FLAG_BLOCK:
+        return read_device_sizes("--block", value,
+                                 arguments->kernel.device_sizes[loom_device_block]);
+    case FLAG_STRIP:
+        return read_size("--strip", value, arguments->kernel.device_sizes[loom_device_strip]);
     case FLAG_SPIRV_TRIPLE:
         arguments->kernel.spirv.triple = value;
         return true;
@@ -390,13 +420,24 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
     }
 }
 
+static bool are_sizes_consistent(const struct kernel_flags *flags)
+{
+    const bool has_groups = flags->spirv.api || flags->target == loom_target_cuda;
+    if (*flags->device_sizes[loom_device_group] && !targets_device(flags))
+        return refuse("--group needs a target that runs on a device");
+    if ((*flags->device_sizes[loom_device_block] || *flags->device_sizes[loom_device_strip]) &&
+        !(has_groups && flags->optimize))
+        return refuse("--block and --strip need --optimize, and the target cuda, vulkan or opencl");
+    return true;
+}
+
 static bool is_spirv_consistent(const struct arguments *arguments)
 {
     const struct spirv_flags *flags = &arguments->kernel.spirv;
     if (!flags->api && (flags->triple || flags->capabilities || flags->extensions || flags->module))
         return refuse("the --spirv- options need --target=vulkan or --target=opencl");
-    if (flags->api && arguments->kernel.explain)
-        return refuse("--explain is for loops in C, so not for --target=%s", flags->api);
+    if (flags->module && arguments->kernel.explain)
+        return refuse("--explain writes comments in C, so not with --spirv-module");
     if (!flags->module)
         return true;
     if (arguments->n_files > 1 || arguments->kernel.data_plan)
@@ -485,7 +526,8 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     }
     arguments->files = optind < argc ? argv + optind : standard_input;
     arguments->n_files = optind < argc ? (size_t)(argc - optind) : 1;
-    if (fine && is_consistent(arguments) && is_spirv_consistent(arguments))
+    if (fine && is_consistent(arguments) && are_sizes_consistent(&arguments->kernel) &&
+        is_spirv_consistent(arguments))
         return true;
     fputs("Try 'polyloom --help'.\n", stderr);
     *status = EXIT_USAGE;

@@ -8,6 +8,8 @@
 
 enum { EXIT_USAGE = 2, N_SWITCHES = 8, MAX_TILE_SIZES = 256 };
 
+enum { N_DEVICE_SIZES = loom_device_strip + 1, MAX_DEVICE_SIZES = 3 };
+
 enum format { FORMAT_STATEMENTS, FORMAT_PROGRAM, FORMAT_JSON, FORMAT_ISL, FORMAT_KERNEL };
 enum choice { CHOICE_DEFAULT, CHOICE_OFF, CHOICE_ON };
 
@@ -31,6 +33,7 @@ struct kernel_flags {
     struct loom_machine machine;
     bool optimize;
     bool reassociate;
+    int64_t device_sizes[N_DEVICE_SIZES][MAX_DEVICE_SIZES]; /* each list ends at a 0 */
     bool explain;
     bool data_plan, kernel_file; /* in place of the code */
 };
@@ -41,6 +44,11 @@ struct c_flags {
     uint64_t region; /* 0 for all */
     bool keeps_refused;
 };
+
+static inline bool targets_device(const struct kernel_flags *flags)
+{
+    return flags->spirv.api || flags->target >= loom_target_openmp_target;
+}
 
 struct arguments {
     char *const *files; /* at least one; "-" is standard input */

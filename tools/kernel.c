@@ -86,6 +86,20 @@ static loom_schedule *read_tree(struct input *input, const char *path)
     return tree;
 }
 
+static loom_kernel *map_to_device(loom_kernel *kernel, const struct kernel_flags *flags)
+{
+    for (int kind = 0; kind < N_DEVICE_SIZES; kind++) {
+        size_t n = 0;
+        while (n < MAX_DEVICE_SIZES && flags->device_sizes[kind][n])
+            n++;
+        if (n > 0)
+            kernel = loom_kernel_set_device_sizes(kernel, (enum loom_device_sizes)kind,
+                                                  flags->device_sizes[kind], n);
+    }
+    return flags->optimize && targets_device(flags) ? loom_kernel_optimize_for_device(kernel)
+                                                    : kernel;
+}
+
 static loom_kernel *transform(loom_kernel *kernel, struct input *input)
 {
     const struct arguments *arguments = input->arguments;
@@ -129,7 +143,7 @@ static char *describe_data(loom_kernel *kernel)
 char *translate_kernel(struct input *input, loom_kernel *kernel)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
-    kernel = transform(kernel, input);
+    kernel = map_to_device(transform(kernel, input), flags);
     char *source = flags->data_plan     ? describe_data(kernel)
                    : flags->kernel_file ? loom_kernel_to_str(kernel)
                    : flags->spirv.api

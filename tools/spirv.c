@@ -43,6 +43,23 @@ static char *split_off_module(struct input *input, loom_spirv_program *program, 
     return line;
 }
 
+/* Takes source, and puts the notes in front of it as comments. */
+static char *explained(struct input *input, char *source, const char *notes)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = source ? open_memstream(&text, &length) : NULL;
+    for (const char *line = notes; out && *line; line += strcspn(line, "\n") + 1)
+        fprintf(out, "// %.*s\n", (int)strcspn(line, "\n"), line);
+    if (source && (!out || (fputs(source, out) < 0) | fclose(out))) {
+        report(input, ERROR, "out of memory");
+        free(text);
+        text = NULL;
+    }
+    free(source);
+    return text;
+}
+
 char *translate_to_spirv(struct input *input, loom_kernel *kernel)
 {
     const struct spirv_flags *flags = &input->arguments->kernel.spirv;
@@ -50,6 +67,8 @@ char *translate_to_spirv(struct input *input, loom_kernel *kernel)
     loom_spirv_program *program = loom_kernel_to_spirv(kernel, target);
     char *text = flags->module ? split_off_module(input, program, flags->module)
                                : loom_spirv_program_to_source(program);
+    if (input->arguments->kernel.explain)
+        text = explained(input, text, loom_spirv_program_get_notes(program));
     loom_spirv_program_free(program);
     loom_spirv_target_free(target);
     return text;

@@ -17,7 +17,8 @@ enum loom_target {
     loom_target_c,             /* sequential loops */
     loom_target_openmp,        /* parallel and SIMD loops on the host */
     loom_target_openmp_target, /* loops on a device, and the copies of <polyloom/data_plan.h> */
-    loom_target_openacc        /* the same in OpenACC */
+    loom_target_openacc,       /* the same in OpenACC */
+    loom_target_cuda           /* a .cu file; see <polyloom/device.h> */
 };
 
 enum loom_source_flag {

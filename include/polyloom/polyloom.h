@@ -6,6 +6,7 @@
 #include <polyloom/ast_build.h>
 #include <polyloom/ctx.h>
 #include <polyloom/data_plan.h>
+#include <polyloom/device.h>
 #include <polyloom/id.h>
 #include <polyloom/kernel.h>
 #include <polyloom/optimize.h>

@@ -18,7 +18,13 @@ extern "C" {
  */
 const char *loom_vulkan_error(void);
 const char *loom_opencl_error(void);
-/* Frees the device and the compiled modules. A later call sets them up again. */
+/* The name of the device that this thread's latest call used, or NULL. It lasts as long. */
+const char *loom_vulkan_device(void);
+const char *loom_opencl_device(void);
+/* These two are defined by each file of the target cuda, and are like their namesakes. */
+const char *loom_cuda_error(void);
+void loom_cuda_release(void);
+/* Frees the device, its buffers and the compiled modules. A later call sets them up again. */
 void loom_vulkan_release(void);
 void loom_opencl_release(void);
 
@@ -70,6 +76,9 @@ void loom_vulkan_begin(const struct loom_run_module *module,
                        const struct loom_run_section *sections);
 void loom_opencl_begin(const struct loom_run_module *module,
                        const struct loom_run_section *sections);
+/* The same, with the entry points as lines of OpenCL C too, which end at a NULL. */
+void loom_opencl_begin_v2(const struct loom_run_module *module, const char *const *source,
+                          const struct loom_run_section *sections);
 void loom_vulkan_dispatch(const struct loom_run_dispatch *dispatch);
 void loom_opencl_dispatch(const struct loom_run_dispatch *dispatch);
 void loom_vulkan_end(void);

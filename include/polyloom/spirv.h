@@ -58,6 +58,8 @@ loom_spirv_program_free(LOOM_TAKE loom_spirv_program *program);
 /* The module, which the program owns. Sets *n_words, to 0 for a NULL program. */
 LOOM_API const uint32_t *loom_spirv_program_get_words(LOOM_KEEP loom_spirv_program *program,
                                                       size_t *n_words);
+/* Lines that say how the kernel is mapped to the device. The program owns them. */
+LOOM_API const char *loom_spirv_program_get_notes(LOOM_KEEP loom_spirv_program *program);
 /* For free(): a C file that defines the function by the calls of <polyloom/runtime.h>. */
 LOOM_API LOOM_GIVE char *loom_spirv_program_to_source(LOOM_KEEP loom_spirv_program *program);
 /* For free(): one line of JSON with what other host code must know to run the module. */

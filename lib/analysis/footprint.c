@@ -59,25 +59,6 @@ const struct set *footprint(loom_ctx *ctx, const loom_kernel *kernel,
     return elements;
 }
 
-bool footprint_is_reused(loom_ctx *ctx, const loom_kernel *kernel, const struct relation *instances,
-                         const struct argument *array)
-{
-    for (size_t i = 0; i < instances->n * instances->n; i++) {
-        const struct relation_part *a = &instances->parts[i / instances->n];
-        const struct relation_part *b = &instances->parts[i % instances->n];
-        const size_t n = a->out->n;
-        const struct set *pairs =
-            set_intersect(ctx, uses_by(ctx, kernel, a, array->rank, array, USE_READ),
-                          uses_by(ctx, kernel, b, array->rank + n, array, USE_READ));
-        const struct aff *both = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)array->rank, 2 * n);
-        const struct set *same =
-            a == b ? where_equal(ctx, set_universe(ctx), both, both + n, n) : set_empty(ctx);
-        if (!set_is_subset(ctx, pairs, same))
-            return true;
-    }
-    return false;
-}
-
 /* The part of reads, a set of elements and executions of reader, that writer does not precede. */
 static const struct set *not_preceded(loom_ctx *ctx, const loom_kernel *kernel,
                                       const struct set *reads, const struct run *reader,

@@ -14,9 +14,6 @@
 const struct set *footprint(loom_ctx *ctx, const loom_kernel *kernel,
                             const struct relation *instances, const struct argument *array,
                             enum use use);
-/* Whether two of the instances may read the same element. */
-bool footprint_is_reused(loom_ctx *ctx, const loom_kernel *kernel, const struct relation *instances,
-                         const struct argument *array);
 /* Whether an element may be read before it is written. runs are those of the kernel. */
 bool footprint_is_live(loom_ctx *ctx, const loom_kernel *kernel, timetable runs,
                        const struct argument *array);

@@ -4,6 +4,7 @@
 #include "api/handles.h"
 #include "emit/c_file.h"
 #include "emit/c_guard.h"
+#include "emit/cuda.h"
 #include "emit/kernel_file.h"
 #include "front/function.h"
 #include "front/read.h"
@@ -215,5 +216,7 @@ loom_kernel *loom_kernel_set_reassociate(loom_kernel *kernel, int allowed)
 
 char *loom_kernel_to_source(loom_kernel *kernel, enum loom_target target, unsigned flags)
 {
+    if (kernel && target == loom_target_cuda)
+        return cuda_write(kernel, flags);
     return kernel ? c_file_write(kernel, target, flags) : NULL;
 }

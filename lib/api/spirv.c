@@ -106,6 +106,11 @@ const uint32_t *loom_spirv_program_get_words(loom_spirv_program *program, size_t
     return program ? program->module.at : NULL;
 }
 
+const char *loom_spirv_program_get_notes(loom_spirv_program *program)
+{
+    return program ? program->notes : NULL;
+}
+
 static void *write_file(loom_ctx *ctx, const void *program)
 {
     return program_source(ctx, program);

@@ -4,7 +4,7 @@
 
 static void put_array(loom_printer *p, const loom_spirv_program *program, size_t number)
 {
-    const struct array_plan *plan = &program->plan.arrays[number];
+    const struct array_plan *plan = &program->device.plan.arrays[number];
     json_open(p, NULL, '{');
     json_string(p, "name", plan->array->id->name);
     json_string(p, "type", type_name(plan->array->type));
@@ -25,7 +25,7 @@ static void put_array(loom_printer *p, const loom_spirv_program *program, size_t
 }
 
 static void put_entry_point(loom_printer *p, const loom_spirv_program *program,
-                            const struct entry_point *entry)
+                            const struct launch *entry)
 {
     json_open(p, NULL, '{');
     json_string(p, "name", entry->name);
@@ -33,15 +33,16 @@ static void put_entry_point(loom_printer *p, const loom_spirv_program *program,
     for (size_t axis = 0; axis < GRID_AXES; axis++)
         json_int(p, NULL, entry->group_size[axis]);
     put_char(p, ']');
+    json_bool(p, "needs_group_size", entry->is_cooperative);
     json_open(p, "inputs", '[');
-    for (size_t i = 0; i < entry->n_inputs; i++) {
+    for (size_t i = 0; i < target_count_inputs(program->target, entry); i++) {
         const struct input *input = &entry->inputs[i];
         json_open(p, NULL, '{');
         if (input->value) {
             json_string(p, "type", type_name(input->type));
             json_expr(p, "value", input->value);
         } else {
-            json_string(p, "array", program->plan.arrays[input->array].array->id->name);
+            json_string(p, "array", program->device.plan.arrays[input->array].array->id->name);
         }
         if (!program->target->is_kernel)
             json_int(p, "offset", (int64_t)(i * INPUT_BYTES));
@@ -59,18 +60,18 @@ char *loom_spirv_program_to_json(loom_spirv_program *program)
     json_string(p, "function", program->kernel->signature.name->name);
     json_string(p, "api", target_api(program->target));
     json_int(p, "api_version", program->target->api_version);
-    json_int(p, "parameter_bits", program->parameter_width);
+    json_int(p, "parameter_bits", program->device.parameter_width);
     if (!program->target->is_kernel)
         json_int(p, "input_binding", INPUT_BINDING);
     json_open(p, "arrays", '[');
-    for (size_t i = 0; i < program->plan.n; i++)
+    for (size_t i = 0; i < program->device.plan.n; i++)
         put_array(p, program, i);
     put_char(p, ']');
     json_open(p, "entry_points", '[');
-    for (size_t i = 0; i < program->n_entry_points; i++)
-        put_entry_point(p, program, program->entry_points[i]);
+    for (size_t i = 0; i < program->device.n_launches; i++)
+        put_entry_point(p, program, program->device.launches[i]);
     put_char(p, ']');
-    json_node(p, "host", program->host);
+    json_node(p, "host", program->device.host);
     put_char(p, '}');
     return printer_into_text(printer_finish(p));
 }

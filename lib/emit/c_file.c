@@ -61,6 +61,15 @@ static loom_bool note_body(loom_ast_node *node, void *file)
     return loom_bool_true;
 }
 
+static bool offload_uses(const struct device_program *program, const struct argument *argument)
+{
+    bool found = nest_mentions(program->host, argument->id);
+    for (size_t i = 0; i < program->n_launches; i++)
+        for (size_t k = 0; k < program->launches[i]->n_inputs; k++)
+            found |= program->launches[i]->inputs[k].name == argument->id;
+    return found;
+}
+
 static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
 {
     const struct signature *signature = &file->kernel->signature;
@@ -68,20 +77,14 @@ static void find_uses(loom_ctx *ctx, struct c_file *file, loom_ast_node *root)
     memset(file->is_used, 0, signature->n);
     for (size_t i = 0; i < signature->n; i++) {
         const struct argument *argument = &signature->arguments[i];
-        file->is_used[i] |= nest_mentions(root, argument->id);
+        file->is_used[i] |= target_offloads(file->target)
+                                ? offload_uses(&file->offload.program, argument)
+                                : nest_mentions(root, argument->id);
         for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++)
             note_uses(file, argument->sizes[k]);
     }
-    loom_ast_node_foreach_descendant_top_down(root, note_body, file);
-}
-
-static loom_printer *print_device_loop(loom_printer *p, loom_ast_print_options *options,
-                                       loom_ast_node *loop, void *user)
-{
-    struct c_file *file = user;
-    if (file->loops.explains && !node_is_degenerate(loop))
-        put_explanation(p, loop);
-    return print_offloaded_loop(p, options, loop, &file->offload);
+    if (!target_offloads(file->target))
+        loom_ast_node_foreach_descendant_top_down(root, note_body, file);
 }
 
 void put_c_include(loom_printer *p, const struct signature *signature)
@@ -113,6 +116,8 @@ static bool is_long_scalar(const struct argument *argument)
 static bool needs_check(const struct c_file *file, const loom_ast_node *root, size_t position)
 {
     const struct argument *argument = &file->kernel->signature.arguments[position];
+    if (target_offloads(file->target))
+        return file->offload.program.is_limited[position];
     return is_long_scalar(argument) && file->width < LONG_BITS && nest_mentions(root, argument->id);
 }
 
@@ -218,25 +223,12 @@ const loom_id *c_inner_name(loom_ctx *ctx, const struct signature *signature)
     return id_in_store(ctx, text, length);
 }
 
-static loom_printer *print_device_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
-{
-    loom_ast_print_options *hooks = loom_ast_print_options_alloc(root->ctx);
-    hooks = loom_ast_print_options_set_print_user(hooks, print_offloaded_statement, &file->offload);
-    hooks = loom_ast_print_options_set_print_for(hooks, print_device_loop, file);
-    if (p)
-        put_region_start(p, &file->offload.region);
-    p = loom_ast_node_print(root, p, hooks);
-    if (p)
-        put_region_end(p, &file->offload.region);
-    return p;
-}
-
 static loom_printer *print_loops(loom_printer *p, struct c_file *file, loom_ast_node *root)
 {
     p = loom_printer_indent(p, 2);
     if (p && file->loops.explains)
         put_notes(p, file->kernel);
-    p = target_offloads(file->target) ? print_device_loops(p, file, root)
+    p = target_offloads(file->target) ? print_offload(p, &file->offload)
                                       : print_c_loops(p, &file->loops, root);
     return loom_printer_indent(p, -2);
 }
@@ -254,17 +246,16 @@ static void *write_file(loom_ctx *ctx, const void *request)
                                   .explains = file.flags & loom_source_explain};
     if (file.loops.has_threads)
         file.kernel = kernel_localize(ctx, file.kernel);
-    const bool is_openacc = file.target == loom_target_openacc;
-    const enum analysis needed = file.target == loom_target_c ? ANALYSIS_NONE : ANALYSIS_PARALLEL;
-    loom_ast_node *root = nest_generate_noting(
-        ctx, file.kernel, file.flags & loom_source_explain ? ANALYSIS_EXPLAINED : needed,
-        is_openacc ? tile_cache_find : NULL);
-    if (target_offloads(file.target))
-        file.offload.region = data_region_make(ctx, file.kernel, is_openacc);
-    else
+    loom_ast_node *root = NULL;
+    if (target_offloads(file.target)) {
+        file.offload =
+            offload_make(ctx, file.kernel, file.target == loom_target_openacc, file.loops.explains);
+        root = file.offload.program.host;
+    } else {
+        const enum analysis needed = file.loops.has_threads ? ANALYSIS_PARALLEL : ANALYSIS_NONE;
+        root = nest_generate(ctx, file.kernel, file.loops.explains ? ANALYSIS_EXPLAINED : needed);
         file.loops.threading = threads_choose(ctx, root, file.loops.has_threads);
-    if (!target_offloads(file.target) && !file.loops.threading.has_threshold)
-        warn_of_idle_marks(ctx, file.kernel->schedule, file.loops.has_threads);
+    }
     const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);
 
@@ -273,7 +264,7 @@ static void *write_file(loom_ctx *ctx, const void *request)
         put_c_include(p, &file.kernel->signature);
         put_callee_declarations(p, file.kernel);
     }
-    p = target_offloads(file.target) ? print_offload_macros(p)
+    p = target_offloads(file.target) ? print_offload_preamble(p, &file.offload)
                                      : print_c_loops_preamble(p, &file.loops, root);
     if (!p)
         return NULL;

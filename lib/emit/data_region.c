@@ -50,6 +50,8 @@ static struct mapped_array map_array(loom_ctx *ctx, struct data_region *region,
     const size_t rank = plan.array->rank;
     struct axis_plan *axes = SCRATCH(ctx, struct axis_plan, rank);
     struct sweep *sweeps = SCRATCH(ctx, struct sweep, rank);
+    if (rank == 0)
+        return (struct mapped_array){plan, sweeps};
     const bool is_updated = moves_by_updates(&plan);
     for (size_t k = 0; k < rank && plan.array->memory != MEMORY_DEVICE; k++) {
         struct axis_plan *axis = &axes[k];
@@ -75,12 +77,8 @@ static struct mapped_array map_array(loom_ctx *ctx, struct data_region *region,
     return (struct mapped_array){plan, sweeps};
 }
 
-struct data_region data_region_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_openacc)
+struct data_region data_region_make(loom_ctx *ctx, struct data_plan plan, bool is_openacc)
 {
-    if (kernel->n_locals)
-        ctx_fail(ctx, loom_error_invalid, "this target has no place for the local '%.40s'",
-                 kernel->locals[0]->id->name);
-    const struct data_plan plan = data_plan_make(ctx, kernel);
     struct data_region region = {.is_openacc = is_openacc};
     for (size_t i = 0; i < plan.n; i++)
         if (plan.arrays[i].is_touched)
@@ -148,7 +146,10 @@ static void put_subarray(loom_printer *p, const struct mapped_array *mapped, siz
 static void put_block(loom_printer *p, const struct mapped_array *mapped)
 {
     const size_t k = mapped->plan.block_axis;
-    put_subarray(p, mapped, k, mapped->plan.axes[k].offset, mapped->plan.axes[k].span);
+    if (mapped->plan.array->rank == 0)
+        put_prefix(p, mapped, 0);
+    else
+        put_subarray(p, mapped, k, mapped->plan.axes[k].offset, mapped->plan.axes[k].span);
 }
 
 static void put_run(loom_printer *p, const struct mapped_array *mapped)

@@ -28,7 +28,7 @@ struct data_region {
 };
 
 /* Needs a boundary. The rest does not jump. */
-struct data_region data_region_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_openacc);
+struct data_region data_region_make(loom_ctx *ctx, struct data_plan plan, bool is_openacc);
 
 /* Whole lines. What stands between the two is indented further. */
 void put_region_start(loom_printer *p, const struct data_region *region);

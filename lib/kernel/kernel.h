@@ -102,6 +102,15 @@ struct statement {
     size_t n_assignments, n_operands;
     const struct assignment *assignments;
     const struct operand *operands;
+    bool may_contract; /* on a device: a product may be fused with a sum */
+};
+
+enum { GRID_AXES = 3, MAX_GROUP_THREADS = 1024 };
+
+/* What the user asks of the mapping to a device. A size of 0 is not given. */
+struct device_choices {
+    bool optimizes;
+    int group[GRID_AXES], block[GRID_AXES], strip;
 };
 
 /* The handle itself: each reference to it keeps the store alive. */
@@ -117,6 +126,7 @@ struct loom_kernel {
     const struct tree *schedule;
     const struct relation *instances;
     bool reassociates; /* floating-point reductions may be reordered */
+    struct device_choices device;
     const char *notes; /* NULL, or whole lines that say what was done to it and why */
     /* NULL, or the kernel from which new schedules led to this one; see api/kernel.c. */
     const loom_kernel *forebear;

@@ -10,7 +10,6 @@ struct generation {
     const loom_kernel *kernel;
     struct sharing sharing;
     enum analysis analysis;
-    loop_note *note;
     /* Of the running callback. */
     loom_ast_build *build;
     loom_ast_node *loop;
@@ -166,7 +165,6 @@ static void judge_loop(loom_ctx *ctx, void *data)
     facts->locals = (variable_list){STORE_LIST(ctx, own), own.n, own.n};
     if (is_judged)
         judge_conflicts(ctx, generation, &loop, shared);
-    facts->note = generation->note ? generation->note(ctx, kernel, &build) : NULL;
 }
 
 static void *open_record(loom_ctx *ctx, const void *data)
@@ -257,17 +255,19 @@ static void *generate(loom_ctx *ctx, const void *data)
 
 loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis)
 {
-    return nest_generate_noting(ctx, kernel, analysis, NULL);
-}
-
-loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
-                                    enum analysis analysis, loop_note *note)
-{
     struct options options = ctx->options;
     /* Iterations can be shared out only if one comparison ends the loop. */
     options.atomic_upper_bound |= analysis != ANALYSIS_NONE;
-    const struct generation generation = {.kernel = kernel, .analysis = analysis, .note = note};
+    const struct generation generation = {.kernel = kernel, .analysis = analysis};
     return nest_hold(ctx, ctx_call_with(ctx, NULL, options, generate, &generation));
+}
+
+loom_ast_node *nest_generate_plain(loom_ctx *ctx, const loom_kernel *kernel, loom_ast_build build)
+{
+    struct generation generation = {.kernel = kernel};
+    build.must_end = true;
+    build.hooks.at_each_domain = (struct node_hook){at_each_domain, &generation};
+    return generate_tree(ctx, &build, kernel->schedule);
 }
 
 void nest_release(void *node)
@@ -303,7 +303,7 @@ bool nest_has_loop(const loom_ast_node *node)
     return found;
 }
 
-static bool expr_mentions(const loom_ast_expr *expr, const loom_id *id)
+bool expr_mentions(const loom_ast_expr *expr, const loom_id *id)
 {
     bool found = expr && expr->type == loom_ast_expr_id && expr->id == id;
     for (unsigned i = 0; expr && !found && i < expr->n_args; i++)

@@ -7,10 +7,9 @@
 #ifndef LOOM_MAP_NEST_H
 #define LOOM_MAP_NEST_H
 
-#include <polyloom/ast_build.h>
-
 #include "analysis/reduction.h"
 #include "ast/node.h"
+#include "gen/build.h"
 
 enum analysis {
     ANALYSIS_NONE,
@@ -41,16 +40,12 @@ struct parallelism {
     unsigned hints;
     const struct scope *scope;         /* inside it */
     const struct directive *directive; /* see map/threads.h */
-    const void *note;                  /* see nest_generate_noting */
 };
 
 /* The boundary holds the result. */
 loom_ast_node *nest_generate(loom_ctx *ctx, const loom_kernel *kernel, enum analysis analysis);
-/* The same, and an analysis also keeps what note returns for each loop. */
-typedef const void *loop_note(loom_ctx *ctx, const loom_kernel *kernel,
-                              const loom_ast_build *build);
-loom_ast_node *nest_generate_noting(loom_ctx *ctx, const loom_kernel *kernel,
-                                    enum analysis analysis, loop_note *note);
+/* With the scope and the other hooks of build. Nothing is known of the loops. */
+loom_ast_node *nest_generate_plain(loom_ctx *ctx, const loom_kernel *kernel, loom_ast_build build);
 
 /* Takes node. The boundary holds the result. */
 loom_ast_node *nest_hold(loom_ctx *ctx, loom_ast_node *node);
@@ -76,6 +71,8 @@ bool nest_can_share(const loom_ast_node *node);
 bool nest_can_reduce(const loom_ast_node *node);
 /* How many such loops, from node on, are perfectly nested and scan a box. */
 size_t nest_box_depth(const loom_ast_node *node);
+/* expr may be NULL. */
+bool expr_mentions(const loom_ast_expr *expr, const loom_id *id);
 /* Whether an expression of the loops, a condition or an operand has the id. */
 bool nest_mentions(const loom_ast_node *node, const loom_id *id);
 

@@ -252,12 +252,6 @@ bool row_is_parallel(loom_ctx *ctx, const struct cluster *cluster, struct row ro
     return true;
 }
 
-struct aff aff_raise(loom_ctx *ctx, struct aff aff, size_t n, size_t distance)
-{
-    const struct aff *raised = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)distance, n);
-    return aff_substitute(ctx, aff, subst_levels(LEVEL_LOCAL, n, raised));
-}
-
 struct aff edge_distance(loom_ctx *ctx, const struct cluster *cluster, const struct edge *edge,
                          struct row row)
 {

@@ -5,6 +5,7 @@
 #ifndef LOOM_OPTIMIZE_CLUSTER_H
 #define LOOM_OPTIMIZE_CLUSTER_H
 
+#include "schedule/algebra.h"
 #include "schedule/tree.h"
 
 enum { MAX_COORDINATES = 64, NO_LEAD = -1 };
@@ -101,8 +102,6 @@ struct row row_strips(loom_ctx *ctx, const struct cluster *cluster, struct row r
 /* Whether no edge joins two values of row. */
 bool row_is_parallel(loom_ctx *ctx, const struct cluster *cluster, struct row row);
 
-/* aff, which is over n coordinates, with those moved up by distance. */
-struct aff aff_raise(loom_ctx *ctx, struct aff aff, size_t n, size_t distance);
 /* The value of row at the sink, less that at the source. */
 struct aff edge_distance(loom_ctx *ctx, const struct cluster *cluster, const struct edge *edge,
                          struct row row);

@@ -13,6 +13,12 @@ const struct set *locals_swap(loom_ctx *ctx, const struct set *set, size_t a, si
     return set_substitute(ctx, set, subst_levels(LEVEL_LOCAL, a + b, values));
 }
 
+struct aff aff_raise(loom_ctx *ctx, struct aff aff, size_t n, size_t distance)
+{
+    const struct aff *raised = aff_variables(ctx, LEVEL_LOCAL + (uint32_t)distance, n);
+    return aff_substitute(ctx, aff, subst_levels(LEVEL_LOCAL, n, raised));
+}
+
 const struct set *locals_raise(loom_ctx *ctx, const struct set *set, size_t distance)
 {
     const uint32_t level = set_level(set);

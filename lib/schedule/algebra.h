@@ -8,6 +8,8 @@
 const struct set *locals_swap(loom_ctx *ctx, const struct set *set, size_t a, size_t b);
 /* Moves every local up by distance. */
 const struct set *locals_raise(loom_ctx *ctx, const struct set *set, size_t distance);
+/* The same for an expression over n locals. */
+struct aff aff_raise(loom_ctx *ctx, struct aff aff, size_t n, size_t distance);
 
 typedef const struct relation *relation_unary(loom_ctx *ctx, const struct relation *a);
 typedef const struct relation *relation_binary(loom_ctx *ctx, const struct relation *a,

@@ -276,7 +276,7 @@ struct ranges_mark c_open(loom_printer *p)
 {
     if (p->open_calls++ == 0)
         p->ranges.purpose = *p->ctx->options.iterator_type ? FOR_NAMES : FOR_C;
-    p->ranges.has_huge = true;
+    p->ranges.has_huge = !p->lacks_huge;
     return ranges_mark(&p->ranges);
 }
 

@@ -63,7 +63,8 @@ void put_c_name(loom_printer *p, const loom_id *id)
     if (!id->name) {
         ctx_error(p->ctx, loom_error_invalid, "an id without a name cannot be printed as C");
         p->failed = true;
-    } else if (is_identifier(id) && !is_reserved(id)) {
+    } else if (is_identifier(id) && !is_reserved(id) &&
+               !(p->is_reserved && p->is_reserved(id->name))) {
         put_bytes(p, id->name, id->length);
     } else {
         put_text(p, ESCAPE_PREFIX);

@@ -17,6 +17,8 @@ struct loom_printer {
     char *text;
     size_t length, capacity;
     bool failed;
+    bool lacks_huge;                       /* the language has no __int128 */
+    bool (*is_reserved)(const char *name); /* NULL, or more names than C has to escape */
     int indent;
     uint32_t macros_defined;  /* a set of operators */
     char *names[N_OPERATORS]; /* NULL for the usual spelling */

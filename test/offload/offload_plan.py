@@ -146,23 +146,12 @@ class Directives(unittest.TestCase):
         openmp = [f"target data map(from: {a}) map(tofrom: {s})", f"target teams distribute parallel for collapse(2) map(alloc: {a})"]
         self.assertEqual(directives(kernel, "openmp-target"), [*openmp, f"target map(alloc: {a}) map(alloc: {s})"])
         openacc = [f"data copyout({a}) copy({s})", f"parallel loop gang vector collapse(2) present({a})"]
-        self.assertEqual(directives(kernel, "openacc"), [*openacc, f"serial present({a}) present({s})"])
+        self.assertEqual(directives(kernel, "openacc"), [*openacc, f"parallel num_gangs(1) present({a}) present({s})"])
 
     def test_long_sizes_leave_the_nest_whole(self):
         kernel = nests("f", "double A[n][m]", ("0 < i < n - 1 and 0 < j < m - 1", "A[i][j] = i;"))
         kernel = Kernel(kernel.text.replace("int n, int m", "long n, long m"))
         self.assertIn("collapse(2)", " ".join(directives(kernel, "openmp-target")))
-
-    def test_a_tile_caches_what_it_reuses(self):
-        text = """function: void f(int n, double C[n][n], double A[n][n], double B[n][n], double E[n][n])
-statements:
-  S[i, j]: C[i][j] += A[i][0] * B[0][j] + E[i][j];
-schedule:
-  domain: "{ S[i, j] : 0 <= i, j < 64 }"
-  child: {schedule: "{ S[i, j] -> [floor(i/16), floor(j/8)] }", child: {schedule: "{ S[i, j] -> [i + j, j] }"}}
-"""
-        found = [line for line in directives(Kernel(text), "openacc") if line.startswith("cache")]
-        self.assertEqual(found, ["cache(A[16 * c0:16][0:1])", "cache(B[0:1][8 * c1:8])"])
 
     def test_arrays_that_are_on_the_device(self):
         openacc = directives(PLACES, "openacc")

@@ -63,8 +63,8 @@ class Modules(unittest.TestCase):
 
     def test_a_module_declares_just_what_it_uses(self):
         for triple, environment, flags, declared, bits in [
-            ("spirv-unknown-vulkan", "vulkan1.0", ["--spirv-capabilities="], ["Shader"], 30),
-            ("spirv32-unknown-opencl1.2-embedded", "opencl1.2embedded", [], ["Kernel", "Addresses"], 30),
+            ("spirv-unknown-vulkan", "vulkan1.0", ["--spirv-capabilities="], ["Shader"], 32),
+            ("spirv32-unknown-opencl1.2-embedded", "opencl1.2embedded", [], ["Kernel", "Addresses"], 32),
             ("spirv64-unknown-opencl", "opencl1.2", [], ["Kernel", "Addresses", "Int64"], 32),
             ("spirv64-unknown-vulkan", "vulkan1.2", [], ["Shader", "PhysicalStorageBufferAddresses", "Int64"], 32),
         ]:
@@ -82,10 +82,10 @@ class Modules(unittest.TestCase):
         arrays = [(a["name"], a["binding"], a["copy_in"], a["copy_out"]) for a in described["arrays"]]
         self.assertEqual(arrays, [("B", 1, True, False), ("A", 2, False, True)])
         [entry] = described["entry_points"]
-        self.assertEqual(entry["group_size"], [16, 4, 1])
+        self.assertEqual(entry["group_size"], [32, 4, 1])
         self.assertEqual(entry["inputs"][0], {"type": "int", "value": "n", "offset": 0})
         self.assertIn(("float", "x"), [(i["type"], i["value"]) for i in entry["inputs"]])
-        self.assertEqual(described["host"]["expr"], {"op": "call", "args": ["dispatch_0", "n", "n", 1]})
+        self.assertEqual(described["host"]["then"]["expr"], {"op": "call", "args": ["dispatch_0", "n", "n", 1]})
         [entry] = self.translate(kernel, "spirv64-unknown-opencl")["entry_points"]
         self.assertEqual([i["array"] for i in entry["inputs"] if "array" in i], ["A", "B"])
 
@@ -94,17 +94,17 @@ class Modules(unittest.TestCase):
         kernel = one_statement(head, "A[t + 1][i][j][k][l] = A[t][j][i][k][l];", "S[t, i, j, k, l] : 0 <= t, i, j, k, l < n - 1")
         described = self.translate(kernel, "spirv-unknown-vulkan")
         self.assertEqual([described["host"]["type"], described["host"]["body"]["type"]], ["for", "user"])
-        self.assertEqual(described["entry_points"][0]["group_size"], [16, 2, 2])
+        self.assertEqual(described["entry_points"][0]["group_size"], [32, 4, 1])
 
     def test_the_grid_is_as_wide_as_the_widest_row(self):
-        operators = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "minus": operator.neg, "fdiv_q": operator.floordiv, "min": min, "max": max}
+        operators = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "minus": operator.neg, "fdiv_q": operator.floordiv, "pdiv_q": operator.floordiv, "min": min, "max": max}
 
         def value(expr):
             return operators[expr["op"]](*map(value, expr["args"])) if isinstance(expr, dict) else 100 if expr == "n" else expr
 
         for shape, width in [("0 <= j <= i", 101), ("i <= j <= n", 101), ("0 <= j <= i and j <= n - i", 51), ("0 <= j < n and j % 4 = 0", 25)]:
             kernel = one_statement("void f(int n, int A[n + 1][n + 1])", "A[i][j] = 1;", f"S[i, j] : 0 <= i <= n and {shape}")
-            host = self.translate(kernel, "spirv-unknown-vulkan")["host"]
+            host = self.translate(kernel, "spirv-unknown-vulkan")["host"]["then"]
             self.assertEqual([value(count) for count in host["expr"]["args"][1:]], [width, 101, 1])
 
     def test_refusals(self):

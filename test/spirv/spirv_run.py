@@ -148,7 +148,7 @@ arrays:
 statements:
   S[t, i, j]: loom_module[2 * i + 1][j] += rows[i][3 - j] * uint32_t + t % SIZE_MAX;
 schedule:
-  domain: "[n] -> { S[t, i, j] : 0 <= t < 1100 and 0 <= i < n and 1 <= j < 3 }"
+  domain: "[n] -> { S[t, i, j] : 0 <= t < 3n + 1094 and 0 <= i < n and 1 <= j < 3 }"
   child: {schedule: "[n] -> { S[t, i, j] -> [t, i + 3n, j] }"}
 """)
         main = """void min(long, int, int, int (*)[4], const int **);
@@ -204,7 +204,7 @@ class Pocl(RealDevice, unittest.TestCase):
     api = "opencl"
     triples = ["spirv64-x-opencl", "spirv64v1.2-x-opencl", "spirv64v1.4-x-opencl"]
     driver_variable = "OCL_ICD_VENDORS"
-    environment = {driver_variable: str(POCL), "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+    environment = {driver_variable: str(POCL), "POCL_WORK_GROUP_SPECIALIZATION": "0", "POLYLOOM_OPENCL": "spirv"}
     sample, sizes, most_steps, n_random = ["gemm", "jacobi_2d"], [0, 1, 3, 33, 70], 17, 2
 
 
@@ -214,7 +214,7 @@ class Oclgrind(Device, unittest.TestCase):
     triples = ["spirv32-x-opencl"]
     launcher = ["oclgrind", "--data-races", "--uniform-writes", "--check-api"]
     extra_sources = [TESTS / "spirv_oclgrind.c"]
-    environment = {}
+    environment = {"POLYLOOM_OPENCL": "spirv"}
     sample, sizes, most_steps, n_random = ["cholesky", "fdtd_2d", "syrk"], [0, 3, 35 if FULL else 12], 3, 3
 
     def test_a_race_would_be_noticed(self):

@@ -1,49 +1,45 @@
 /* Statement bodies, with the meaning that they have in C. */
 #include <locale.h>
 #include <math.h>
-#include <spirv/unified1/GLSL.std.450.h>
-#include <spirv/unified1/OpenCL.std.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/plan_expr.h"
 #include "emit/spirv/emitter.h"
 
 static const struct {
-    SpvOp integer, real;
-} operators[N_TYPED_OPS] = {[OP_NEGATE] = {SpvOpSNegate, SpvOpFNegate},
-                            [OP_MUL] = {SpvOpIMul, SpvOpFMul},
-                            [OP_DIV] = {SpvOpSDiv, SpvOpFDiv},
-                            [OP_ADD] = {SpvOpIAdd, SpvOpFAdd},
-                            [OP_SUB] = {SpvOpISub, SpvOpFSub},
-                            [OP_LT] = {SpvOpSLessThan, SpvOpFOrdLessThan},
-                            [OP_LE] = {SpvOpSLessThanEqual, SpvOpFOrdLessThanEqual},
-                            [OP_GT] = {SpvOpSGreaterThan, SpvOpFOrdGreaterThan},
-                            [OP_GE] = {SpvOpSGreaterThanEqual, SpvOpFOrdGreaterThanEqual},
-                            [OP_EQ] = {SpvOpIEqual, SpvOpFOrdEqual},
-                            [OP_NE] = {SpvOpINotEqual, SpvOpFUnordNotEqual}};
-
-/* A name also stands for its float form. */
-static const struct instruction {
-    const char *name;
-    enum GLSLstd450 shader;
-    enum OpenCLstd_Entrypoints kernel;
-    bool shader_takes_doubles;
-} instructions[] = {
-    {"sqrt", GLSLstd450Sqrt, OpenCLstd_Sqrt, true}, {"fabs", GLSLstd450FAbs, OpenCLstd_Fabs, true},
-    {"exp", GLSLstd450Exp, OpenCLstd_Exp, false},   {"log", GLSLstd450Log, OpenCLstd_Log, false},
-    {"pow", GLSLstd450Pow, OpenCLstd_Pow, false},   {"fmin", GLSLstd450NMin, OpenCLstd_Fmin, true},
-    {"fmax", GLSLstd450NMax, OpenCLstd_Fmax, true}};
+    SpvOp with_sign, without_sign, real;
+} operators[N_TYPED_OPS] = {
+    [OP_NEGATE] = {SpvOpSNegate, SpvOpSNegate, SpvOpFNegate},
+    [OP_COMPLEMENT] = {SpvOpNot, SpvOpNot, SpvOpNop},
+    [OP_MUL] = {SpvOpIMul, SpvOpIMul, SpvOpFMul},
+    [OP_DIV] = {SpvOpSDiv, SpvOpUDiv, SpvOpFDiv},
+    [OP_REM] = {SpvOpSRem, SpvOpUMod, SpvOpNop},
+    [OP_ADD] = {SpvOpIAdd, SpvOpIAdd, SpvOpFAdd},
+    [OP_SUB] = {SpvOpISub, SpvOpISub, SpvOpFSub},
+    [OP_SHIFT_LEFT] = {SpvOpShiftLeftLogical, SpvOpShiftLeftLogical, SpvOpNop},
+    [OP_SHIFT_RIGHT] = {SpvOpShiftRightArithmetic, SpvOpShiftRightLogical, SpvOpNop},
+    [OP_BIT_AND] = {SpvOpBitwiseAnd, SpvOpBitwiseAnd, SpvOpNop},
+    [OP_BIT_XOR] = {SpvOpBitwiseXor, SpvOpBitwiseXor, SpvOpNop},
+    [OP_BIT_OR] = {SpvOpBitwiseOr, SpvOpBitwiseOr, SpvOpNop},
+    [OP_LT] = {SpvOpSLessThan, SpvOpULessThan, SpvOpFOrdLessThan},
+    [OP_LE] = {SpvOpSLessThanEqual, SpvOpULessThanEqual, SpvOpFOrdLessThanEqual},
+    [OP_GT] = {SpvOpSGreaterThan, SpvOpUGreaterThan, SpvOpFOrdGreaterThan},
+    [OP_GE] = {SpvOpSGreaterThanEqual, SpvOpUGreaterThanEqual, SpvOpFOrdGreaterThanEqual},
+    [OP_EQ] = {SpvOpIEqual, SpvOpIEqual, SpvOpFOrdEqual},
+    [OP_NE] = {SpvOpINotEqual, SpvOpINotEqual, SpvOpFUnordNotEqual}};
 
 static struct value emit_typed(struct emitter *e, const struct typed *expr);
 
 static SpvOp opcode(enum typed_op op, enum scalar_type type)
 {
-    return type_is_integer(type) ? operators[op].integer : operators[op].real;
+    if (!type_is_integer(type))
+        return operators[op].real;
+    return type_is_unsigned(type) ? operators[op].without_sign : operators[op].with_sign;
 }
 
 static double real_value(loom_ctx *ctx, const struct typed *constant)
 {
+    if (strncmp(constant->text, "HUGE_VAL", strlen("HUGE_VAL")) == 0)
+        return INFINITY;
     /* The client's locale may have a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (!plain)
@@ -59,7 +55,9 @@ static struct value emit_as(struct emitter *e, const struct typed *expr, enum sc
 {
     if (expr->op == OP_COORDINATE) {
         const struct measured value = emitter_measure(e, nest_operand(e->node, expr));
-        const enum scalar_type exact = emitter_type_for(e, emitter_range(e, value));
+        const bool wraps = type == TYPE_INT || type == TYPE_UINT;
+        const enum scalar_type exact =
+            wraps ? TYPE_INT : emitter_type_for(e, emitter_range(e, value));
         return emit_conversion(e, emit_integer(e, value, exact), type);
     }
     if (expr->op != OP_CONSTANT)
@@ -68,8 +66,10 @@ static struct value emit_as(struct emitter *e, const struct typed *expr, enum sc
         const enum scalar_type real = type_is_integer(type) ? expr->type : type;
         return emit_conversion(e, emit_real_constant(e, real, real_value(e->ctx, expr)), type);
     }
-    if (type_is_integer(type))
+    if (type_is_integer(type) && type_bytes(type) >= sizeof(int32_t))
         return emit_integer_constant(e, type, expr->value);
+    if (type_is_integer(type) || type_is_unsigned(expr->type))
+        return emit_conversion(e, emit_integer_constant(e, expr->type, expr->value), type);
     return emit_real_constant(e, type,
                               type == TYPE_FLOAT ? (float)expr->value : (double)expr->value);
 }
@@ -107,101 +107,65 @@ static struct value emit_choice(struct emitter *e, const struct typed *expr)
                           expr->type};
 }
 
-/* b.id is 0 if there is one argument. */
-static struct value emit_extended(struct emitter *e, uint32_t number, struct value a,
+__attribute__((noinline)) static struct value emit_call(struct emitter *e, const struct typed *expr)
+{
+    struct value *args = SCRATCH(e->ctx, struct value, expr->n);
+    for (size_t i = 0; i < expr->n; i++)
+        args[i] = emit_typed(e, expr->args[i]);
+    return emit_math(e, expr, args);
+}
+
+static struct value emit_operator(struct emitter *e, enum typed_op op, struct value a,
                                   struct value b)
 {
-    const uint32_t operands[] = {module_instruction_set(&e->module), number, a.id, b.id};
-    const struct words words = {b.id ? 4 : 3, operands};
-    return (struct value){emit(e, SpvOpExtInst, emit_type(e, a.type), words), a.type};
-}
-
-static struct value emit_unary(struct emitter *e, uint32_t number, struct value a)
-{
-    return emit_extended(e, number, a, (struct value){0});
-}
-
-static spirv_id emit_compared(struct emitter *e, SpvOp op, struct value a, double b)
-{
-    return emit_test(e, op, a.id, emit_real_constant(e, a.type, b).id);
-}
-
-static struct value emit_override(struct emitter *e, spirv_id condition, double special,
-                                  struct value usual)
-{
-    return emit_select(e, condition, emit_real_constant(e, usual.type, special), usual);
-}
-
-static spirv_id emit_is_fraction(struct emitter *e, struct value a)
-{
-    return emit_test(e, SpvOpFUnordNotEqual, emit_unary(e, GLSLstd450Floor, a).id, a.id);
-}
-
-/* A shader's own power is undefined for a negative base, and for most powers of zero. */
-static struct value emit_shader_power(struct emitter *e, struct value x, struct value y)
-{
-    const struct value size = emit_unary(e, GLSLstd450FAbs, x);
-    const struct value zero = emit_real_constant(e, x.type, 0);
-    const struct value of_zero =
-        emit_override(e, emit_compared(e, SpvOpFOrdLessThan, y, 0), INFINITY, zero);
-    struct value power = emit_extended(e, GLSLstd450Pow, size, y);
-    power = emit_select(e, emit_compared(e, SpvOpFOrdEqual, size, 0), of_zero, power);
-    power = emit_override(e, emit_compared(e, SpvOpFOrdEqual, size, 1), 1, power);
-
-    const struct value half = emit_binary(e, SpvOpFMul, y, emit_real_constant(e, y.type, 0.5));
-    struct value of_negative = emit_binary(e, SpvOpFSub, zero, power);
-    of_negative = emit_select(e, emit_is_fraction(e, half), of_negative, power);
-    of_negative = emit_override(e, emit_is_fraction(e, y), NAN, of_negative);
-    power = emit_select(e, emit_compared(e, SpvOpFOrdLessThan, x, 0), of_negative, power);
-    return emit_override(e, emit_compared(e, SpvOpFOrdEqual, y, 0), 1, power);
-}
-
-static struct value emit_call(struct emitter *e, const struct typed *expr)
-{
-    const struct instruction *found = instructions;
-    while (strncmp(found->name, expr->text, strlen(found->name)) != 0 ||
-           strlen(expr->text) != strlen(found->name) + (expr->type == TYPE_FLOAT))
-        if (++found == instructions + sizeof instructions / sizeof *instructions)
-            emitter_refuse(e, loom_error_invalid, "calls a function that SPIR-V lacks");
-    if (!e->target->is_kernel && expr->type == TYPE_DOUBLE && !found->shader_takes_doubles) {
-        char text[96];
-        snprintf(text, sizeof text, "needs a double %s, but GLSL.std.450 has only %sf", found->name,
-                 found->name);
-        emitter_refuse(e, loom_error_invalid, text);
-    }
-    const struct value a = emit_typed(e, expr->args[0]);
-    const struct value b = expr->n > 1 ? emit_typed(e, expr->args[1]) : (struct value){0};
-    if (e->target->is_kernel)
-        return emit_extended(e, found->kernel, a, b);
-    return found->shader == GLSLstd450Pow ? emit_shader_power(e, a, b)
-                                          : emit_extended(e, found->shader, a, b);
+    const SpvOp code = opcode(op, a.type);
+    if (code == SpvOpSRem)
+        return emit_remainder(e, a, b);
+    if (code == SpvOpFDiv)
+        return emit_real_quotient(e, a, b);
+    return emit_binary(e, code, a, typed_is_shift(op) ? emit_conversion(e, b, a.type) : b);
 }
 
 static struct value emit_arithmetic(struct emitter *e, const struct typed *expr)
 {
-    const SpvOp op = opcode(expr->op, expr->type);
     const struct value a = emit_typed(e, expr->args[0]);
-    if (expr->op == OP_NEGATE)
-        return (struct value){emit(e, op, emit_type(e, a.type), WORDS(a.id)), a.type};
+    if (expr->n == 1)
+        return (struct value){emit(e, opcode(expr->op, a.type), emit_type(e, a.type), WORDS(a.id)),
+                              a.type};
     const struct value b = emit_typed(e, expr->args[1]);
-    return expr->op == OP_REM ? emit_remainder(e, a, b) : emit_binary(e, op, a, b);
+    if (expr->op != OP_FLOOR_DIV)
+        return emit_operator(e, expr->op, a, b);
+    return emit_floor_quotient(e, a, b);
 }
 
-static spirv_id emit_address(struct emitter *e, const struct typed *element)
+static struct address emit_address(struct emitter *e, const struct typed *element)
 {
-    return emit_access(e, nest_operand(e->node, element), element->argument);
-}
-
-static struct value emit_scalar(struct emitter *e, const struct argument *scalar)
-{
-    loom_ast_expr *name = loom_ast_expr_from_id(loom_id_copy(scalar->id));
-    return emit_input(e, plan_keep(e->ctx, name), scalar->type);
+    const struct launch *launch = e->entry.launch;
+    size_t number = 0;
+    while (number < launch->n_variables &&
+           launch->variables[number].variable->id != element->argument->id)
+        number++;
+    if (number == launch->n_variables)
+        return emit_buffer_address(e, element->argument, emit_typed(e, element->args[0]));
+    const struct operand *operand = &nest_statement(e->node)->operands[element->operand];
+    struct value index = {0};
+    for (size_t k = 0; k < element->n; k++) {
+        const struct value subscript =
+            operand_is_opaque(operand, k)
+                ? emit_as(e, element->args[k], TYPE_INT)
+                : emit_integer(e, emitter_measure(e, nest_operand(e->node, element)->args[1 + k]),
+                               TYPE_INT);
+        if (k > 0)
+            index =
+                emit_binary(e, SpvOpIMul, index,
+                            emit_integer_constant(e, TYPE_INT, element->argument->sizes[k]->value));
+        index = k > 0 ? emit_binary(e, SpvOpIAdd, index, subscript) : subscript;
+    }
+    return emit_variable_address(e, number, index);
 }
 
 static struct value emit_typed(struct emitter *e, const struct typed *expr)
 {
-    if (expr->op == OP_COMPLEMENT || (expr->op >= OP_SHIFT_LEFT && expr->op <= OP_BIT_OR))
-        emitter_refuse(e, loom_error_invalid, "has a bit operator, which this target lacks");
     switch (expr->op) {
     case OP_CONSTANT:
     case OP_COORDINATE:
@@ -210,9 +174,9 @@ static struct value emit_typed(struct emitter *e, const struct typed *expr)
     case OP_CAST:
         return emit_as(e, expr->args[0], expr->type);
     case OP_SCALAR:
-        return emit_scalar(e, expr->argument);
+        return emit_conversion(e, emit_name(e, expr->argument->id), expr->type);
     case OP_ELEMENT:
-        return emit_load(e, emit_address(e, expr), expr->type);
+        return emit_load(e, emit_address(e, expr));
     case OP_CALL:
         return emit_call(e, expr);
     case OP_CHOICE:
@@ -224,26 +188,32 @@ static struct value emit_typed(struct emitter *e, const struct typed *expr)
     }
 }
 
+static void emit_assignment(struct emitter *e, const struct assignment *assignment)
+{
+    const enum scalar_type type = assignment->target->type;
+    const struct address address = emit_address(e, assignment->target);
+    struct value value = emit_typed(e, assignment->value);
+    if (assignment->is_compound) {
+        const enum scalar_type computed =
+            typed_is_shift(assignment->op) ? type_promoted(type) : value.type;
+        value = emit_operator(e, assignment->op,
+                              emit_conversion(e, emit_load(e, address), computed), value);
+    }
+    emit_store(e, address, emit_conversion(e, value, type));
+}
+
 void emit_body(struct emitter *e, const loom_ast_node *user)
 {
+    struct spirv_function *f = &e->entry.function;
     const struct statement *statement = nest_statement(user);
-    for (size_t i = 0; i < statement->n_operands; i++) {
-        const struct operand *operand = &statement->operands[i];
-        if (operand->is_opaque || (operand->array && operand->array->origin == ORIGIN_LOCAL))
-            emitter_refuse(e, loom_error_invalid,
-                           "has a local or a computed subscript, which this target lacks");
-    }
+    f->may_contract = statement->may_contract;
     for (size_t i = 0; i < statement->n_assignments; i++) {
         const struct assignment *assignment = &statement->assignments[i];
-        if (assignment->condition || (assignment->is_compound && !opcode(assignment->op, TYPE_INT)))
-            emitter_refuse(e, loom_error_invalid, "has an assignment that this target lacks");
-        const enum scalar_type type = assignment->target->type;
-        const spirv_id address = emit_address(e, assignment->target);
-        struct value value = emit_typed(e, assignment->value);
-        if (assignment->is_compound) {
-            const struct value former = emit_conversion(e, emit_load(e, address, type), value.type);
-            value = emit_binary(e, opcode(assignment->op, value.type), former, value);
-        }
-        emit_store(e, address, emit_conversion(e, value, type));
+        struct selection selection = {0};
+        if (assignment->condition)
+            selection = selection_open(f, emit_truth(e, assignment->condition), false);
+        emit_assignment(e, assignment);
+        if (assignment->condition)
+            selection_close(f, &selection);
     }
 }

@@ -44,12 +44,12 @@ static enum scalar_type type_for_args(const struct emitter *e, struct measured e
     return emitter_type_for(e, all);
 }
 
-static struct value emit_name(struct emitter *e, struct measured name, enum scalar_type type)
+struct value emit_name(struct emitter *e, const loom_id *name)
 {
-    for (size_t i = e->entry.iterators.n; i-- > 0;)
-        if (e->entry.iterators.at[i].name == name.expr->id)
-            return e->entry.iterators.at[i].value;
-    return emit_input(e, (loom_ast_expr *)name.expr, type);
+    for (size_t i = e->entry.names.n; i-- > 0;)
+        if (e->entry.names.at[i].name == name)
+            return e->entry.names.at[i].value;
+    ctx_fail(e->ctx, loom_error_internal, "a launch has no input '%s'", name->name);
 }
 
 /* The logarithm of a constant power of two, or -1. */
@@ -76,12 +76,8 @@ static struct value emit_division(struct emitter *e, struct measured expr)
         return emit_binary(e, op == loom_ast_expr_op_pdiv_q ? SpvOpUDiv : SpvOpUMod, a, b);
     if (op == loom_ast_expr_op_zdiv_r)
         return emit_remainder(e, a, b);
-    const struct value quotient = emit_binary(e, SpvOpSDiv, a, b);
-    if (op == loom_ast_expr_op_div)
-        return quotient;
-    const spirv_id is_too_high =
-        emit_test(e, SpvOpSLessThan, a.id, emit_binary(e, SpvOpIMul, quotient, b).id);
-    return emit_binary(e, SpvOpISub, quotient, emit_zero_or_one(e, is_too_high, type));
+    return op == loom_ast_expr_op_div ? emit_binary(e, SpvOpSDiv, a, b)
+                                      : emit_floor_quotient(e, a, b);
 }
 
 static struct value emit_extremum(struct emitter *e, struct measured expr, SpvOp is_better)
@@ -116,7 +112,7 @@ static struct value emit_operation(struct emitter *e, struct measured expr, enum
 {
     switch (expr.expr->op) {
     case loom_ast_expr_op_error:
-        return emit_name(e, expr, type);
+        return emit_name(e, expr.expr->id);
     case loom_ast_expr_op_add:
         return emit_wrapping(e, expr, SpvOpIAdd, type);
     case loom_ast_expr_op_minus:
@@ -172,40 +168,4 @@ spirv_id emit_condition(struct emitter *e, struct measured expr)
                        ? emit_integer(e, arg(e, expr, i), type_for_args(e, expr)).id
                        : emit_condition(e, arg(e, expr, i));
     return emit_test(e, tests[op], sides[0], sides[1]);
-}
-
-/* The host works out what the plan says. */
-static struct value emit_planned(struct emitter *e, loom_ast_expr *expr, enum scalar_type type)
-{
-    return expr->type == loom_ast_expr_int && !expr->big
-               ? emit_integer_constant(e, type, expr->small)
-               : emit_input(e, expr, type);
-}
-
-/* The subscript's position in the section. Even with the gaps, it fits the type without a sign. */
-static struct value emit_position(struct emitter *e, const loom_ast_expr *subscript,
-                                  const struct axis_plan *axis, enum scalar_type type)
-{
-    struct value position = emit_integer(e, emitter_measure(e, subscript), type);
-    if (!expr_is_int(axis->offset, 0))
-        position = emit_binary(e, SpvOpISub, position, emit_planned(e, axis->offset, type));
-    if (!expr_is_int(axis->stride, 1))
-        position = emit_binary(e, SpvOpUDiv, position, emit_planned(e, axis->stride, type));
-    return position;
-}
-
-spirv_id emit_access(struct emitter *e, const loom_ast_expr *access, const struct argument *array)
-{
-    size_t number = 0;
-    while (e->plan.arrays[number].array->id != array->id)
-        number++;
-    const struct axis_plan *axes = e->plan.arrays[number].axes;
-    const enum scalar_type type = e->target->pointer_bits == 64 ? TYPE_LONG : TYPE_INT;
-    struct value index = emit_position(e, access->args[1], &axes[0], type);
-    for (size_t k = 1; k < array->rank; k++) {
-        index = emit_binary(e, SpvOpIMul, index, emit_planned(e, axes[k].count, type));
-        index =
-            emit_binary(e, SpvOpIAdd, index, emit_position(e, access->args[k + 1], &axes[k], type));
-    }
-    return emit_element(e, number, index);
 }

@@ -1,71 +1,15 @@
-/* The loops and conditions that run on the device. */
+/* The grid, loops and conditions that run on the device. */
 #include "emit/spirv/emitter.h"
 
 /* A loop between its header and its end. */
-struct open_loop {
+struct open_loop_state {
     struct spirv_loop loop; /* all zero for a degenerate one */
     spirv_id step;
-    struct value iterator;
 };
 
-static struct open_loop open_sequential(struct emitter *e, const loom_ast_node *node,
-                                        const struct measured_loop *header)
+void emit_bind(struct emitter *e, const loom_id *name, struct value value)
 {
-    const enum scalar_type type =
-        emitter_type_for(e, header->saturates ? INTERVAL_ALL : header->range);
-    struct open_loop open = {.iterator = emit_integer(e, header->init, type)};
-    if (node_is_degenerate(node))
-        return open;
-    open.step = emit_integer(e, header->inc, type).id;
-    open.loop = loop_open(&e->entry.function, emit_type(e, type), open.iterator.id);
-    open.iterator.id = open.loop.counter;
-    return open;
-}
-
-/* Without a sign. The type also holds the iterator's value after the loop, so this fits. */
-static struct value emit_trip_count(struct emitter *e, const loom_ast_node *node,
-                                    struct value start, struct value bound, struct measured step)
-{
-    const bool is_strict = node->expr->op == loom_ast_expr_op_lt;
-    const struct value zero = emit_integer_constant(e, start.type, 0);
-    struct value count = emit_binary(e, SpvOpISub, bound, start);
-    if (!is_strict || !expr_is_int(node->inc, 1)) {
-        const struct value one = emit_integer_constant(e, start.type, 1);
-        if (is_strict)
-            count = emit_binary(e, SpvOpISub, count, one);
-        if (!expr_is_int(node->inc, 1))
-            count = emit_binary(e, SpvOpUDiv, count, emit_integer(e, step, start.type));
-        count = emit_binary(e, SpvOpIAdd, count, one);
-    }
-    const SpvOp test = is_strict ? SpvOpSLessThan : SpvOpSLessThanEqual;
-    return emit_select(e, emit_test(e, test, start.id, bound.id), count, zero);
-}
-
-/* Goes into the body. The counter numbers the iterations, and stops at their count. */
-static struct open_loop open_shared(struct emitter *e, const loom_ast_node *node,
-                                    const struct measured_loop *header, size_t axis)
-{
-    struct spirv_function *f = &e->entry.function;
-    const struct measured end = measured_arg(e->ranges, header->cond, 1);
-    const enum scalar_type type =
-        emitter_type_for(e, interval_hull(header->range, emitter_range(e, end)));
-    const struct value start = emit_integer(e, header->init, type);
-    const struct value count =
-        emit_trip_count(e, node, start, emit_integer(e, end, type), header->inc);
-    const struct value size = emit_conversion(e, emit_builtin(e, BUILTIN_SIZE, axis), type);
-    const struct value own = emit_conversion(e, emit_builtin(e, BUILTIN_POSITION, axis), type);
-
-    struct open_loop open = {.loop = loop_open(f, emit_type(e, type), own.id)};
-    open.iterator = (struct value){open.loop.counter, type};
-    const struct value rest = emit_binary(e, SpvOpISub, count, open.iterator);
-    open.step = emit_select(e, emit_test(e, SpvOpULessThan, rest.id, size.id), rest, size).id;
-    loop_test(f, &open.loop, emit_test(e, SpvOpULessThan, open.loop.counter, count.id));
-    if (!expr_is_int(node->inc, 1))
-        open.iterator =
-            emit_binary(e, SpvOpIMul, open.iterator, emit_integer(e, header->inc, type));
-    if (!expr_is_int(node->init, 0))
-        open.iterator = emit_binary(e, SpvOpIAdd, open.iterator, start);
-    return open;
+    LIST_PUSH(e->ctx, e->entry.names, (struct named){name, value});
 }
 
 /* The condition was measured before the iterator's range was known. */
@@ -79,34 +23,39 @@ static void bound_iterator(struct ranges *r, const loom_ast_node *node,
 }
 
 /* Goes into the body. Out of line, which keeps the frames of the recursion small. */
-__attribute__((noinline)) static struct open_loop open_loop(struct emitter *e,
-                                                            const loom_ast_node *node)
+__attribute__((noinline)) static struct open_loop_state open_loop(struct emitter *e,
+                                                                  const loom_ast_node *node)
 {
-    const struct grid *grid = &e->entry.grid;
     struct measured_loop header;
     ranges_enter_loop(e->ranges, node, &header);
     if (e->ranges->failed)
         ctx_unwind(e->ctx);
-    size_t axis = 0;
-    while (axis < grid->n && grid->loops[axis] != node)
-        axis++;
-    struct open_loop open =
-        axis < grid->n ? open_shared(e, node, &header, axis) : open_sequential(e, node, &header);
-    LIST_PUSH(e->ctx, e->entry.iterators, (struct iterator){node->iterator->id, open.iterator});
-    if (axis == grid->n && !node_is_degenerate(node)) {
-        bound_iterator(e->ranges, node, &header);
-        loop_test(&e->entry.function, &open.loop, emit_condition(e, header.cond));
+    const enum scalar_type type =
+        emitter_type_for(e, header.saturates ? INTERVAL_ALL : header.range);
+    const struct value start = emit_integer(e, header.init, type);
+    struct open_loop_state open = {0};
+    if (node_is_degenerate(node)) {
+        emit_bind(e, node->iterator->id, start);
+        return open;
     }
+    open.step = emit_integer(e, header.inc, type).id;
+    open.loop = loop_open(&e->entry.function, emit_type(e, type), start.id);
+    open.loop.copies = loop_unrolling(e->entry.launch, node);
+    emit_bind(e, node->iterator->id, (struct value){open.loop.counter, type});
+    bound_iterator(e->ranges, node, &header);
+    loop_test(&e->entry.function, &open.loop, emit_condition(e, header.cond));
     return open;
 }
 
+static void emit_node(struct emitter *e, const loom_ast_node *node);
+
 static void emit_loop(struct emitter *e, const loom_ast_node *node)
 {
-    const struct open_loop open = open_loop(e, node);
+    const struct open_loop_state open = open_loop(e, node);
     emit_node(e, node->children[0]);
     if (!node_is_degenerate(node))
         loop_close(&e->entry.function, &open.loop, open.step);
-    e->entry.iterators.n--;
+    e->entry.names.n--;
 }
 
 static void emit_if(struct emitter *e, const loom_ast_node *node)
@@ -126,7 +75,17 @@ static void emit_if(struct emitter *e, const loom_ast_node *node)
     selection_close(f, &selection);
 }
 
-void emit_node(struct emitter *e, const loom_ast_node *node)
+static void emit_barrier(struct emitter *e)
+{
+    const spirv_id group = emit_integer_constant(e, TYPE_INT, SpvScopeWorkgroup).id;
+    const int order = e->target->is_kernel ? SpvMemorySemanticsSequentiallyConsistentMask
+                                           : SpvMemorySemanticsAcquireReleaseMask;
+    const spirv_id semantics =
+        emit_integer_constant(e, TYPE_INT, order | SpvMemorySemanticsWorkgroupMemoryMask).id;
+    function_do(&e->entry.function, SpvOpControlBarrier, WORDS(group, group, semantics));
+}
+
+static void emit_node(struct emitter *e, const loom_ast_node *node)
 {
     const struct ranges_mark outside = ranges_mark(e->ranges);
     e->node = node;
@@ -134,10 +93,80 @@ void emit_node(struct emitter *e, const loom_ast_node *node)
         emit_loop(e, node);
     else if (node->type == loom_ast_node_if)
         emit_if(e, node);
+    else if (node->type == loom_ast_node_user && statement_is_barrier(nest_statement(node)))
+        emit_barrier(e);
     else if (node->type == loom_ast_node_user)
         emit_body(e, node);
     else
         for (size_t i = 0; i < node->n_children; i++)
             emit_node(e, node->children[i]);
     ranges_restore(e->ranges, outside);
+}
+
+static struct value emit_measured(struct emitter *e, const loom_ast_expr *expr,
+                                  enum scalar_type type)
+{
+    return emit_integer(e, emitter_measure(e, expr), type);
+}
+
+/* Goes into the body. Count and step are below the type's sign bit, so the counter does not wrap.
+ */
+static struct open_loop_state open_grid_loop(struct emitter *e, size_t along)
+{
+    const struct launch *launch = e->entry.launch;
+    const struct grid_axis *axes = launch->axes + along;
+    const size_t n = launch_axes_along(launch, along);
+    struct interval counts = emitter_range(e, emitter_measure(e, axes->count));
+    counts.low = 0;
+    const enum scalar_type type = n > 1 ? TYPE_LONG : emitter_type_for(e, counts);
+    struct value total = emit_measured(e, axes->count, type);
+    for (size_t k = 1; k < n; k++)
+        total = emit_binary(e, SpvOpIMul, total, emit_measured(e, axes[k].count, type));
+    struct open_loop_state open = {.step = emit_conversion(e, emit_grid_size(e, along), type).id};
+    const struct value first = emit_conversion(
+        e, emit_builtin(e, launch->is_cooperative ? BUILTIN_GROUP : BUILTIN_THREAD, along), type);
+    open.loop = loop_open(&e->entry.function, emit_type(e, type), first.id);
+    loop_test(&e->entry.function, &open.loop,
+              emit_test(e, SpvOpULessThan, open.loop.counter, total.id));
+    struct value rest = {open.loop.counter, type};
+    for (size_t k = 0; k < n; k++) {
+        struct value own = rest;
+        if (k + 1 < n) {
+            const struct value count = emit_measured(e, axes[k].count, type);
+            own = emit_binary(e, SpvOpUMod, rest, count);
+            rest = emit_binary(e, SpvOpUDiv, rest, count);
+        }
+        if (axes[k].type == TYPE_LONG)
+            emitter_type_for(e, interval_of_width(WIDE_BITS));
+        own = emit_conversion(e, own, axes[k].type);
+        emit_bind(e, axes[k].name,
+                  expr_is_int(axes[k].low, 0)
+                      ? own
+                      : emit_binary(e, SpvOpIAdd, own, emit_measured(e, axes[k].low, own.type)));
+    }
+    return open;
+}
+
+void emit_launch(struct emitter *e, const struct launch *launch)
+{
+    emit_entry_start(e, launch);
+    for (size_t i = 0; i < launch->n_digits; i++) {
+        const struct digit digit = launch->digits[i];
+        struct value value = emit_conversion(e, emit_builtin(e, BUILTIN_IN_GROUP, 0), TYPE_INT);
+        if (digit.divisor > 1)
+            value =
+                emit_binary(e, SpvOpUDiv, value, emit_integer_constant(e, TYPE_INT, digit.divisor));
+        emit_bind(
+            e, digit.name,
+            emit_binary(e, SpvOpUMod, value, emit_integer_constant(e, TYPE_INT, digit.modulus)));
+    }
+    struct open_loop_state loops[GRID_AXES];
+    const size_t n = launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES;
+    for (size_t along = n; along-- > 0;)
+        loops[along] = open_grid_loop(e, along);
+    emit_node(e, launch->body);
+    for (size_t along = 0; along < n; along++)
+        loop_close(&e->entry.function, &loops[along].loop, loops[along].step);
+    emit_entry_finish(e);
+    ranges_forget_parameters(e->ranges);
 }

@@ -1,4 +1,6 @@
 /* Numbers and Booleans, with C's types. */
+#include <limits.h>
+
 #include "emit/spirv/emitter.h"
 
 static const struct statement *first_statement(const loom_ast_node *node)
@@ -18,18 +20,29 @@ void emitter_refuse(const struct emitter *e, enum loom_error error, const char *
     place_unwind(e->ctx, statement->place);
 }
 
+/* An integer of less than 32 bits is held in 32, with its value. */
+static int bits_of(enum scalar_type type)
+{
+    return type_bytes(type) == sizeof(int64_t) ? WIDE_BITS : NARROW_BITS;
+}
+
+/* A plain char is as on the machine that runs the generator. */
+static bool lacks_sign(enum scalar_type type)
+{
+    return type_is_unsigned(type) || type == TYPE_BOOL || (type == TYPE_CHAR && CHAR_MIN == 0);
+}
+
 spirv_id emit_type(struct emitter *e, enum scalar_type type)
 {
-    if (type_is_integer(type) && type != TYPE_INT && type != TYPE_LONG)
-        emitter_refuse(e, loom_error_invalid, "needs an integer type other than int and long");
-    if (type == TYPE_LONG && !target_allows(e->target, loom_spirv_capability, "Int64"))
+    if (type_is_integer(type) && bits_of(type) == WIDE_BITS &&
+        !target_allows(e->target, loom_spirv_capability, "Int64"))
         emitter_refuse(e, loom_error_invalid,
                        "needs 64-bit integers, but the target lacks the capability Int64");
     if (type == TYPE_DOUBLE && !target_allows(e->target, loom_spirv_capability, "Float64"))
         emitter_refuse(e, loom_error_invalid,
                        "needs doubles, but the target lacks the capability Float64");
     return module_number_type(&e->module, type_is_integer(type) ? SpvOpTypeInt : SpvOpTypeFloat,
-                              8 * (int)type_bytes(type));
+                              bits_of(type));
 }
 
 spirv_id emit_bool_type(struct emitter *e)
@@ -56,14 +69,37 @@ struct value emit_real_constant(struct emitter *e, enum scalar_type type, double
     return (struct value){module_constant(&e->module, emit_type(e, type), bits), type};
 }
 
+struct value emit_narrowed(struct emitter *e, struct value value)
+{
+    const int unused = NARROW_BITS - CHAR_BIT * (int)type_bytes(value.type);
+    if (unused <= 0)
+        return value;
+    if (lacks_sign(value.type))
+        return emit_binary(e, SpvOpBitwiseAnd, value,
+                           emit_integer_constant(e, TYPE_INT, UINT32_MAX >> unused));
+    const struct value shift = emit_integer_constant(e, TYPE_INT, unused);
+    return emit_binary(e, SpvOpShiftRightArithmetic,
+                       emit_binary(e, SpvOpShiftLeftLogical, value, shift), shift);
+}
+
 struct value emit_conversion(struct emitter *e, struct value value, enum scalar_type type)
 {
     if (value.type == type)
         return value;
-    const SpvOp from_integer = type_is_integer(type) ? SpvOpSConvert : SpvOpConvertSToF;
-    const SpvOp from_real = type_is_integer(type) ? SpvOpConvertFToS : SpvOpFConvert;
-    const SpvOp op = type_is_integer(value.type) ? from_integer : from_real;
-    return (struct value){emit(e, op, emit_type(e, type), WORDS(value.id)), type};
+    if (type == TYPE_BOOL)
+        return emit_zero_or_one(e, emit_is_nonzero(e, value), type);
+    SpvOp op = SpvOpFConvert;
+    if (type_is_integer(value.type) && type_is_integer(type))
+        op = bits_of(value.type) == bits_of(type) ? SpvOpNop
+             : lacks_sign(value.type)             ? SpvOpUConvert
+                                                  : SpvOpSConvert;
+    else if (type_is_integer(value.type))
+        op = lacks_sign(value.type) ? SpvOpConvertUToF : SpvOpConvertSToF;
+    else if (type_is_integer(type))
+        op = lacks_sign(type_promoted(type)) ? SpvOpConvertFToU : SpvOpConvertFToS;
+    return emit_narrowed(
+        e, (struct value){
+               op == SpvOpNop ? value.id : emit(e, op, emit_type(e, type), WORDS(value.id)), type});
 }
 
 struct value emit_binary(struct emitter *e, SpvOp op, struct value a, struct value b)
@@ -75,6 +111,14 @@ struct value emit_remainder(struct emitter *e, struct value a, struct value b)
 {
     const struct value multiple = emit_binary(e, SpvOpIMul, emit_binary(e, SpvOpSDiv, a, b), b);
     return emit_binary(e, SpvOpISub, a, multiple);
+}
+
+struct value emit_floor_quotient(struct emitter *e, struct value a, struct value b)
+{
+    const struct value quotient = emit_binary(e, SpvOpSDiv, a, b);
+    const spirv_id is_too_high =
+        emit_test(e, SpvOpSLessThan, a.id, emit_binary(e, SpvOpIMul, quotient, b).id);
+    return emit_binary(e, SpvOpISub, quotient, emit_zero_or_one(e, is_too_high, a.type));
 }
 
 struct value emit_select(struct emitter *e, spirv_id condition, struct value a, struct value b)

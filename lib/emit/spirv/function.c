@@ -1,5 +1,7 @@
 #include "emit/spirv/function.h"
 
+#include "map/device.h"
+
 /* The specification's universal limit. */
 enum { MAX_NESTING = 1023 };
 
@@ -33,6 +35,13 @@ void function_finish(struct spirv_function *f)
     put_words(m->ctx, &m->functions, LIST_WORDS(f->body));
 }
 
+spirv_id function_variable(struct spirv_function *f, spirv_id type)
+{
+    return function_append(f, &f->prologue, SpvOpVariable,
+                           module_pointer(f->module, SpvStorageClassFunction, type),
+                           WORDS(SpvStorageClassFunction));
+}
+
 spirv_id function_parameter(struct spirv_function *f, spirv_id type)
 {
     LIST_PUSH(f->module->ctx, f->parameter_types, type);
@@ -50,7 +59,7 @@ spirv_id function_value(struct spirv_function *f, SpvOp op, spirv_id type, struc
     LIST_PUSH(m->ctx, f->values, id);
     put_instruction(m->ctx, &f->body, op, WORDS(type, id), operands);
     /* Each operation rounds, as in C. A kernel says so once, by an execution mode. */
-    if (!m->target->is_kernel &&
+    if (!m->target->is_kernel && !f->may_contract &&
         (op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv))
         module_decorate(m, WORDS(id, SpvDecorationNoContraction));
     return id;
@@ -150,7 +159,15 @@ static bool tests_at_end(const struct spirv_function *f)
 
 void loop_test(struct spirv_function *f, struct spirv_loop *loop, spirv_id condition)
 {
-    function_do(f, SpvOpLoopMerge, WORDS(loop->merge, loop->latch, SpvLoopControlMaskNone));
+    if (loop->copies > 1 && loop->copies < UNROLL_FULLY && f->module->target->version >= 14)
+        function_do(f, SpvOpLoopMerge,
+                    WORDS(loop->merge, loop->latch, SpvLoopControlPartialCountMask,
+                          (uint32_t)loop->copies));
+    else
+        function_do(f, SpvOpLoopMerge,
+                    WORDS(loop->merge, loop->latch,
+                          loop->copies == UNROLL_FULLY ? SpvLoopControlUnrollMask
+                                                       : SpvLoopControlMaskNone));
     if (tests_at_end(f)) {
         const spirv_id body = module_new_id(f->module);
         branch(f, body, body);

@@ -1,5 +1,5 @@
 /*
- * A function under construction, with structured control flow and no variables. A value is found
+ * A function under construction, with structured control flow. A value is found
  * again only where its definition dominates: closing a construct erases the values made in it.
  */
 #ifndef LOOM_EMIT_SPIRV_FUNCTION_H
@@ -11,13 +11,16 @@ struct spirv_function {
     struct module *module;
     spirv_id id, first_block, block;
     word_list parameter_types, parameters;
-    word_list prologue, body; /* the first block starts with the prologue */
-    word_list values;         /* those that can be found */
+    word_list prologue,
+        body;         /* the first block starts with the prologue, which has the variables */
+    word_list values; /* those that can be found */
     unsigned nesting;
+    bool may_contract; /* a product may be fused with a sum */
 };
 
 struct spirv_function function_start(struct module *m);
 void function_finish(struct spirv_function *f);
+spirv_id function_variable(struct spirv_function *f, spirv_id type);
 spirv_id function_parameter(struct spirv_function *f, spirv_id type);
 
 /* For an instruction whose result depends on its operands alone. Finds or adds. */
@@ -46,6 +49,7 @@ struct spirv_loop {
     spirv_id header, latch, merge;
     spirv_id condition;
     struct selection guard;
+    int copies; /* as from loop_unrolling; to be set before the test */
     size_t n_values;
 };
 

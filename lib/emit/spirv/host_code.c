@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "emit/c_file.h"
+#include "emit/host.h"
 #include "emit/spirv/program.h"
 #include "text/c_expr.h"
 #include "text/c_name.h"
@@ -29,13 +30,13 @@ static void put_item(loom_printer *p, int64_t value)
 
 static void put_input(loom_printer *p, const struct input *input)
 {
-    static const char *const members[N_TYPES] = {[TYPE_INT] = "{.i = (int32_t)(",
-                                                 [TYPE_LONG] = "{.l = (",
-                                                 [TYPE_FLOAT] = "{.f = (",
-                                                 [TYPE_DOUBLE] = "{.d = ("};
+    const char *member = input->type == TYPE_FLOAT                    ? "{.f = ("
+                         : input->type == TYPE_DOUBLE                 ? "{.d = ("
+                         : type_bytes(input->type) == sizeof(int64_t) ? "{.l = ("
+                                                                      : "{.i = (int32_t)(";
     put_char(p, '{');
     put_item(p, input->value ? (int64_t)type_bytes(input->type) : 0);
-    put_text(p, input->value ? members[input->type] : "{.i = (");
+    put_text(p, input->value ? member : "{.i = (");
     if (input->value)
         put_c_expr(p, input->value);
     else
@@ -43,23 +44,23 @@ static void put_input(loom_printer *p, const struct input *input)
     put_text(p, ")}}");
 }
 
-static void put_inputs(loom_printer *p, const struct entry_point *entry)
+static void put_inputs(loom_printer *p, const struct launch *entry, size_t n)
 {
-    put_item(p, (int64_t)entry->n_inputs);
-    put_text(p, entry->n_inputs ? "(const struct loom_run_input[]){" : "0");
-    for (size_t i = 0; i < entry->n_inputs; i++) {
+    put_item(p, (int64_t)n);
+    put_text(p, n ? "(const struct loom_run_input[]){" : "0");
+    for (size_t i = 0; i < n; i++) {
         put_text(p, i ? ",\n" : "\n");
         put_indent(p);
         put_text(p, "    ");
         put_input(p, &entry->inputs[i]);
     }
-    put_text(p, entry->n_inputs ? "}" : "");
+    put_text(p, n ? "}" : "");
 }
 
 static loom_printer *print_dispatch(loom_printer *p, loom_ast_print_options *options,
                                     loom_ast_node *node, void *program)
 {
-    const struct entry_point *entry = dispatched_entry_point(node);
+    const struct launch *entry = launch_of_call(node);
     loom_ast_print_options_free(options);
     put_indent(p);
     put_call(p, program, "dispatch");
@@ -76,7 +77,7 @@ static loom_printer *print_dispatch(loom_printer *p, loom_ast_print_options *opt
         put_c_expr(p, node->expr->args[1 + axis]);
     }
     put_text(p, "}, ");
-    put_inputs(p, entry);
+    put_inputs(p, entry, target_count_inputs(((const loom_spirv_program *)program)->target, entry));
     put_text(p, "});\n");
     return printer_finish(p);
 }
@@ -84,55 +85,19 @@ static loom_printer *print_dispatch(loom_printer *p, loom_ast_print_options *opt
 static void put_section(loom_printer *p, const struct array_plan *plan)
 {
     put_text(p, "    {");
-    put_c_name(p, plan->array->id);
+    if (plan->array->origin == ORIGIN_LOCAL)
+        put_char(p, '0');
+    else
+        put_c_name(p, plan->array->id);
     put_text(p, ", ");
     put_item(p, (int64_t)type_bytes(plan->array->type));
     put_text(p, plan->copies_in ? "loom_run_copy_in" : "0");
     put_text(p, plan->copies_out ? " | loom_run_copy_out" : "");
     put_text(p, plan->array->has_row_pointers ? " | loom_run_row_pointers, " : ", ");
     put_item(p, (int64_t)plan->array->rank);
-    put_text(p, "(const struct loom_run_axis[]){");
-    for (size_t k = 0; k < plan->array->rank; k++) {
-        const struct axis_plan *axis = &plan->axes[k];
-        const loom_ast_expr *const parts[] = {axis->offset, axis->count, axis->stride,
-                                              axis->extent};
-        put_text(p, k ? ",\n      " : "\n      ");
-        for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-            put_text(p, i ? ", " : "{");
-            if (parts[i])
-                put_c_expr(p, parts[i]);
-            else
-                put_char(p, '0');
-        }
-        put_char(p, '}');
-    }
-    put_text(p, "}},\n");
-}
-
-/* Comes before the sections are worked out, which might overflow. */
-static void put_checks(loom_printer *p, const loom_spirv_program *program)
-{
-    const struct signature *signature = &program->kernel->signature;
-    for (size_t i = 0; i < signature->n; i++) {
-        const struct argument *argument = &signature->arguments[i];
-        if (argument->rank)
-            continue;
-        if (program_limits(program, argument)) {
-            put_text(p, "  if (!");
-            put_call(p, program, "accepts");
-            put_char(p, '"');
-            put_c_name(p, argument->id);
-            put_text(p, "\", ");
-            put_c_name(p, argument->id);
-            put_text(p, ", ");
-            put_int(p, program->parameter_width);
-            put_text(p, "))\n    return;\n");
-        } else if (!nest_mentions(program->host, argument->id)) {
-            put_text(p, "  (void)");
-            put_c_name(p, argument->id);
-            put_text(p, ";\n");
-        }
-    }
+    put_text(p, plan->array->rank ? "(const struct loom_run_axis[]){" : "0");
+    put_host_axes(p, plan);
+    put_text(p, plan->array->rank ? "}},\n" : "},\n");
 }
 
 char *host_statements(const loom_spirv_program *program)
@@ -146,16 +111,19 @@ char *host_statements(const loom_spirv_program *program)
     if (!p)
         return NULL;
     p->ranges.is_all_wide = true;
-    put_checks(p, program);
-    put_text(p, program->plan.n ? "  const struct loom_run_section loom_sections[] = {\n" : "");
-    for (size_t i = 0; i < program->plan.n; i++)
-        put_section(p, &program->plan.arrays[i]);
-    put_text(p, program->plan.n ? "  };\n  " : "  ");
-    put_call(p, program, "begin");
-    put_text(p, program->plan.n ? "&loom_module, loom_sections);\n" : "&loom_module, 0);\n");
+    const struct data_plan plan = program->device.plan;
+    put_host_checks(p, &program->device,
+                    program->opencl_c ? "loom_opencl_accepts" : "loom_vulkan_accepts");
+    put_text(p, plan.n ? "  const struct loom_run_section loom_sections[] = {\n" : "");
+    for (size_t i = 0; i < plan.n; i++)
+        put_section(p, &plan.arrays[i]);
+    put_text(p, plan.n ? "  };\n  " : "  ");
+    put_call(p, program, program->opencl_c ? "begin_v2" : "begin");
+    put_text(p, program->opencl_c ? "&loom_module, loom_source, " : "&loom_module, ");
+    put_text(p, plan.n ? "loom_sections);\n" : "0);\n");
     loom_ast_print_options *hooks = loom_ast_print_options_set_print_user(
         loom_ast_print_options_alloc(ctx), print_dispatch, (void *)program);
-    p = loom_ast_node_print(program->host, loom_printer_indent(printer_finish(p), 2), hooks);
+    p = loom_ast_node_print(program->device.host, loom_printer_indent(printer_finish(p), 2), hooks);
     if (!p)
         return NULL;
     put_text(p, "  ");
@@ -175,27 +143,27 @@ static void put_module(loom_printer *p, const loom_spirv_program *program)
     }
     put_text(p, "\n  };\n  static const struct loom_run_module loom_module = {loom_words, ");
     put_item(p, (int64_t)program->module.n);
-    put_item(p, (int64_t)program->n_entry_points);
-    put_item(p, (int64_t)program->plan.n);
+    put_item(p, (int64_t)program->device.n_launches);
+    put_item(p, (int64_t)program->device.plan.n);
     put_int(p, program->target->api_version);
     put_text(p, "};\n");
 }
 
-static void put_inner_head(loom_printer *p, const struct signature *signature, const loom_id *name)
+/* A string for each line, since C limits their length. */
+static void put_opencl_c(loom_printer *p, const char *text)
 {
-    put_text(p, "\nstatic void ");
-    put_text(p, name->name);
-    put_text(p, signature->n ? "(" : "(void");
-    for (size_t i = 0; i < signature->n; i++) {
-        const struct argument *argument = &signature->arguments[i];
-        put_text(p, i ? ", " : "");
-        put_text(p, argument->rank                    ? "const void *"
-                    : type_is_integer(argument->type) ? "int64_t "
-                    : argument->type == TYPE_FLOAT    ? "float "
-                                                      : "double ");
-        put_c_name(p, argument->id);
+    put_text(p, "  static const char *const loom_source[] = {\n");
+    while (*text) {
+        put_text(p, "    \"");
+        for (; *text && *text != '\n'; text++) {
+            put_text(p,
+                     *text == '"' || *text == '\\' || (*text == '?' && text[1] == '?') ? "\\" : "");
+            put_char(p, *text);
+        }
+        put_text(p, "\\n\",\n");
+        text += *text == '\n';
     }
-    put_text(p, ")\n{\n");
+    put_text(p, "    0\n  };\n");
 }
 
 char *program_source(loom_ctx *ctx, const loom_spirv_program *program)
@@ -207,8 +175,10 @@ char *program_source(loom_ctx *ctx, const loom_spirv_program *program)
     if (!p)
         return NULL;
     put_c_include(p, signature);
-    put_inner_head(p, signature, inner);
+    put_host_head(p, signature, inner);
     put_module(p, program);
+    if (program->opencl_c)
+        put_opencl_c(p, program->opencl_c);
     put_text(p, program->host_code);
     put_text(p, "}\n\n");
     put_c_outer_function(p, signature, inner);

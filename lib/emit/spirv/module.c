@@ -164,9 +164,9 @@ static void put_capability(const struct module *m, word_list *out, SpvCapability
         put_instruction(m->ctx, out, SpvOpCapability, WORDS(capability), NO_WORDS);
 }
 
-static bool has_wide_type(const struct module *m, SpvOp op)
+static bool has_number_type(const struct module *m, SpvOp op, uint32_t bits)
 {
-    return module_find(m, number_key(op, (const uint32_t[]){64, 0})) != 0;
+    return module_find(m, number_key(op, (const uint32_t[]){bits, 0})) != 0;
 }
 
 static bool has_buffer_pointer(const struct module *m)
@@ -187,8 +187,10 @@ static void put_requirements(const struct module *m, word_list *out)
     put_capability(m, out, target->is_kernel ? SpvCapabilityKernel : SpvCapabilityShader, true);
     put_capability(m, out, SpvCapabilityAddresses, target->is_kernel);
     put_capability(m, out, SpvCapabilityPhysicalStorageBufferAddresses, has_addresses);
-    put_capability(m, out, SpvCapabilityInt64, has_wide_type(m, SpvOpTypeInt));
-    put_capability(m, out, SpvCapabilityFloat64, has_wide_type(m, SpvOpTypeFloat));
+    put_capability(m, out, SpvCapabilityInt64, has_number_type(m, SpvOpTypeInt, 64));
+    put_capability(m, out, SpvCapabilityInt16, has_number_type(m, SpvOpTypeInt, 16));
+    put_capability(m, out, SpvCapabilityInt8, has_number_type(m, SpvOpTypeInt, 8));
+    put_capability(m, out, SpvCapabilityFloat64, has_number_type(m, SpvOpTypeFloat, 64));
     if (has_addresses && target->version < 15)
         put_instruction(m->ctx, out, SpvOpExtension, NO_WORDS,
                         string_words(m->ctx, PHYSICAL_BUFFER_EXTENSION));

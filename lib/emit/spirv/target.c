@@ -10,8 +10,9 @@
 static const struct release {
     bool is_kernel;
     int api_version, version;
-} releases[] = {{false, 10, 10}, {false, 11, 13}, {false, 12, 15}, {false, 13, 16}, {false, 14, 16},
-                {true, 12, 10},  {true, 20, 10},  {true, 21, 10},  {true, 22, 12},  {true, 30, 16}};
+} releases[] = {{false, 10, 10}, {false, 11, 13}, {false, 12, 15}, {false, 13, 16},
+                {false, 14, 16}, {true, 12, 10},  {true, 20, 10},  {true, 21, 10},
+                {true, 22, 12},  {true, 30, 16},  {true, 31, 16}};
 
 struct triple {
     loom_ctx *ctx;
@@ -90,7 +91,7 @@ static void choose_release(const struct triple *triple, loom_spirv_target *targe
             target->version = target->is_kernel ? 10 : release->version;
         return;
     }
-    refuse(triple, target->is_kernel ? "has an OpenCL other than 1.2, 2.0, 2.1, 2.2 and 3.0"
+    refuse(triple, target->is_kernel ? "has an OpenCL other than 1.2, 2.0, 2.1, 2.2, 3.0 and 3.1"
                                      : "has a Vulkan version that is not from 1.0 to 1.4");
 }
 
@@ -127,7 +128,7 @@ static bool is_listed(const char *list, const char *name)
 static const char *basic_capabilities(const loom_spirv_target *target)
 {
     if (target->is_kernel)
-        return "Kernel,Addresses";
+        return "Kernel,Addresses,Int8,Int16";
     return target->is_physical ? "Shader,PhysicalStorageBufferAddresses" : "Shader";
 }
 
