@@ -465,6 +465,37 @@ static void add_edges(const struct search *s, edge_list *edges, const struct usa
     }
 }
 
+static bool keeps_order(loom_ctx *ctx, const struct region *r, struct edge edge)
+{
+    for (size_t k = 0; k < r->strands[edge.source].order.n && edge.pairs->n > 0; k++) {
+        const struct aff value = distance_at(ctx, r, &edge, k);
+        if (may_be_negative(ctx, &edge, value))
+            return false;
+        edge.pairs = set_intersect(ctx, edge.pairs, set_from_con(ctx, con_eq(value)));
+    }
+    return true;
+}
+
+/* Tiles for a CPU's caches would make small launches. They go, if the loops within them will do. */
+static struct region without_tiles(const struct search *s, struct region r)
+{
+    loom_ctx *ctx = s->ctx;
+    struct region plain = region_copy(s, &r);
+    bool differs = false;
+    for (size_t i = 0; i < s->kernel->n_statements; i++) {
+        const struct affs order = r.strands[i].order;
+        struct aff *values = SCRATCH(ctx, struct aff, order.n);
+        for (size_t k = 0; k < order.n; k++) {
+            values[k] = order.at[k].form->floored ? aff_constant(ctx, 0) : order.at[k];
+            differs |= order.at[k].form->floored != 0;
+        }
+        plain.strands[i].order.at = values;
+    }
+    for (size_t i = 0; differs && i < r.edges.n; i++)
+        differs = keeps_order(ctx, &plain, r.edges.at[i]);
+    return differs ? plain : r;
+}
+
 struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel)
 {
     const size_t n_locals = kernel->n_locals;
@@ -487,6 +518,7 @@ struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel)
     const usage_list usages = usages_of(ctx, s.kernel, runs);
     for (size_t i = 0; i < usages.n; i++)
         add_edges(&s, &all.edges, &usages.at[i]);
+    all = without_tiles(&s, all);
     /* A local that becomes a buffer brings edges that earlier choices have not seen. */
     bool *former = SCRATCH(ctx, bool, n_locals);
     do {

@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Runs mapped kernels on stand-ins for a GPU, and compiles them with nvcc. Starts in the build folder.
+
+GPU_SEEDS=FIRST:END chooses other random regions. GPU_FULL=1 takes everything to every device.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+from devices import C_FLAGS, DEVICES, HERE, NVCC, ON_CPU
+from kernel_run import DRIVER, SKIPPED, Kernel, is_default_build, run
+from regions import LANGUAGE, SHAPES, program, random_region
+from spirv_kernels import one_statement
+
+FULL = bool(os.environ.get("GPU_FULL"))
+RANDOM = [random_region(seed) for seed in range(*map(int, os.environ.get("GPU_SEEDS", "0:12").split(":")))]
+KERNELS = {path.stem: Kernel(path.read_text()) for path in sorted((HERE.parents[1] / "bench/gpu/kernels").glob("*.yaml"))}
+READS_C = subprocess.run([DRIVER, "--target=c"], input="void f(int *A) {\n#pragma scop\nA[0] = 1;\n#pragma endscop\n}\n", text=True, capture_output=True).returncode == 0
+ODD_SIZES = ["--optimize", "--group=12,3", "--block=2,3", "--strip=5"]
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+
+@unittest.skipUnless(READS_C, "the driver cannot read C")
+class Regions(InFolder):
+    def compare(self, name, regions, *flags):
+        device = DEVICES[name]
+        if not device.is_there:
+            self.skipTest(f"{name} is missing")
+        source = self.folder / "original.c"
+        source.write_text(program(regions, [(0, 3), (1, 1), (37, 21)] + [(131, 70)] * (name != "oclgrind")))
+        run(["gcc", *C_FLAGS, source, "-lm", "-o", self.folder / "original"])
+        self.assertEqual(device.execute(device.build(source, *flags)), run([self.folder / "original"]))
+
+    def test_cuda(self):
+        self.compare("cuda", SHAPES + LANGUAGE + RANDOM, "--optimize")
+
+    def test_lavapipe(self):
+        self.compare("lavapipe", SHAPES + LANGUAGE + RANDOM[:3], "--optimize")
+
+    def test_pocl(self):
+        self.compare("pocl", SHAPES[1:3] + LANGUAGE[:2], "--optimize")
+
+    def test_oclgrind(self):
+        self.compare("oclgrind", SHAPES + LANGUAGE + RANDOM[:6], *ODD_SIZES)
+
+    def test_openmp(self):
+        self.compare("openmp", SHAPES + LANGUAGE + RANDOM)
+
+    def test_openacc(self):
+        self.compare("openacc", SHAPES + LANGUAGE + RANDOM)
+
+    @unittest.skipUnless(FULL, "GPU_FULL is not set")
+    def test_everything(self):
+        for name, device in DEVICES.items():
+            for flags in [[], ["--optimize"], ODD_SIZES][: 1 if device.target in ("openacc", "openmp-target") else 3]:
+                with self.subTest(device=name, flags=flags):
+                    self.compare(name, SHAPES + LANGUAGE + RANDOM, *flags)
+
+    def test_a_missing_barrier_would_be_noticed(self):
+        if not DEVICES["oclgrind"].is_there:
+            self.skipTest("Oclgrind is missing")
+        device, source = DEVICES["oclgrind"], self.folder / "original.c"
+        source.write_text(program(SHAPES[1:2], [(9, 9)]))
+        built = device.build(source, "--optimize")
+        built.write_bytes(built.read_bytes().replace(b"barrier(CLK_LOCAL", b"(void) (CLK_LOCAL"))
+        with self.assertRaisesRegex(AssertionError, "data race"):
+            device.execute(built)
+
+
+class Mapping(unittest.TestCase):
+    def notes(self, kernel, *flags):
+        return "\n".join(re.findall(r"^// +(.*)", kernel.translate(DRIVER, "--target=vulkan", "--explain", *flags), re.M))
+
+    def test_the_grid_ignores_the_order_of_the_loops(self):
+        head, body, domain = "void f(int n, float C[n][n], float A[n][n])", "C[i][j] += A[i][k] * A[k][j];", "S[i, j, k] : 0 <= i, j, k < n"
+        for order in ["[i, k, j]", "[k, j, i]", "[floor(k/8), floor(i/8), k, i, j]"]:
+            notes = self.notes(one_statement(head, body, domain, order))
+            self.assertEqual(notes, "dispatch_0 runs S\nj runs along x, with 32 threads in a group\ni runs along y, with 4 threads in a group")
+
+    def test_what_optimize_chooses(self):
+        for name, wanted in {
+            "sgemm": r"A\[128\]\[17\] is in shared.*\nB\[16\]\[128\] is in shared",
+            "symmetrize": r"A\[32\]\[33\] is in shared memory, since it is read across rows",
+            "lu": "runs U; the host loops over k\n",
+            "power": "32 threads share each reduction into y",
+        }.items():
+            self.assertRegex(self.notes(KERNELS[name], "--optimize", "--reassociate"), wanted)
+        self.assertNotIn("shared", self.notes(KERNELS["jacobi"], "--optimize"))
+        self.assertNotIn("share each reduction", self.notes(KERNELS["power"], "--optimize"))
+
+    def test_sizes(self):
+        self.assertRegex(self.notes(KERNELS["sgemm"], *ODD_SIZES), r"12 threads in a group and 2 points(.*\n)+A\[9\]\[5\]")
+        for flags, message in [
+            ("--target=cuda --group=64,32", "a group has from 1 to 1024 threads"),
+            ("--target=cuda --optimize --block=32,32", "a block has from 1 to 256 points"),
+            ("--target=cuda --group=1,1,1,1", "at most 3 sizes"),
+            ("--target=cuda --block=2", "need --optimize"),
+            ("--target=c --group=2", "needs a target that runs on a device"),
+        ]:
+            with self.assertRaisesRegex(RuntimeError, message):
+                KERNELS["sgemm"].translate(DRIVER, *flags.split())
+
+
+class Cuda(InFolder):
+    @unittest.skipUnless(NVCC.exists(), "nvcc is missing")
+    def test_nvcc_spills_nothing(self):
+        kernels = KERNELS.values() if FULL else [KERNELS[name] for name in ("sgemm", "power", "symmetrize")]
+        source = self.folder / "all.cu"
+        source.write_text("".join(kernel.translate(DRIVER, "--target=cuda", "--optimize", "--reassociate") for kernel in kernels))
+        done = subprocess.run([NVCC, "-arch=sm_90", "-Xptxas=-v", "-Werror=all-warnings", "-c" if FULL else "-cubin", source], cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(set(re.findall(r"(\d+) bytes (?:stack frame|spill)", done.stderr)), {"0"})
+
+    @unittest.skipUnless(shutil.which("g++"), "g++ is missing")
+    def test_sections_device_arrays_and_failures(self):
+        (self.folder / "kernel.cu").write_text(Kernel((HERE / "sections.yaml").read_text()).translate(DRIVER, "--target=cuda"))
+        (self.folder / "main.cu").write_text(f'#include "{HERE}/sections.cu"\n')
+        run([ON_CPU, "-O1", self.folder / "kernel.cu", self.folder / "main.cu", "-o", self.folder / "sections"])
+        self.assertEqual(run([self.folder / "sections", "600"]), "right\nright\n")
+        outcomes = [run([self.folder / "sections", "3"], ON_CPU_FAIL=str(k)).splitlines() for k in range(2, 40)]
+        self.assertEqual(outcomes[-1], ["right"] * 2)
+        for lines in outcomes:
+            self.assertIn("right", lines)
+            self.assertNotIn("wrong", lines)
+        failed = {line.split(" failed: as the test asks")[0] for lines in outcomes for line in lines}
+        self.assertLessEqual({"cudaMalloc", "cudaMallocHost", "cudaMemcpyAsync", "cudaStreamSynchronize", "a launch"}, failed)
+
+
+if __name__ == "__main__":
+    if not is_default_build():
+        sys.exit(SKIPPED)
+    unittest.main()
