@@ -85,6 +85,7 @@ static const struct instances *import_instances(struct source_store from,
         copies[i].args = import_affs(from, all[i].args, instances_count_args(&all[i]));
         copies[i].hidden = import_params(from, all[i].hidden);
         copies[i].floors = NULL;
+        copies[i].floors = NULL;
         copies[i].shift = num_import(from.ctx, all[i].shift);
     }
     return copies;
