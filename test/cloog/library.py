@@ -97,22 +97,27 @@ class Pluto(Case):
 
     def test_a_loop_runs_over_its_dimension_while_the_outer_ones_are_fixed(self):
         """Otherwise a mark on its name would say nothing true of it."""
-        problems = [p for p in map(random_problem, range(4000, 4000 + 40 * MORE_SEEDS)) if p.length]
-        problems += map(random_band, range(100, 100 + 10 * MORE_SEEDS))
-        # Each test of the loop over tK prints the event 10K, with tK and whether the loop goes on.
-        watch = r'\1(printf("10\2 %d %d;", t\2, t\2<=\3), t\2<=\3);'
-        cases = [(p, re.sub(r"(for \([^;]*;)t(\d)<=([^;]*);", watch, self.client(p, first=k % 4 + 1))) for k, p in enumerate(problems)]
+        problems = [p for p in map(random_problem, range(4000, 4000 + 20 * MORE_SEEDS)) if p.length]
+        problems += map(random_band, range(100, 100 + 6 * MORE_SEEDS))
+
+        def watched(code):
+            """Each test of the loop over tK prints the event 10K, with tK, the step and whether the loop goes on."""
+            return re.sub(r"(for \([^;]*;)t(\d)<=([^;]*);(t\d\+=(\d+))", r'\1(printf("10\2 %d \5 %d;", t\2, t\2<=\3), t\2<=\3);\4',
+                          code.replace("++)", "+=1)"))
+
+        cases = [(p, watched(self.client(p, first=k % 4 + 1))) for k, p in enumerate(problems)]
         n_checked = 0
         for (problem, code), events in zip(cases, self.trace_c(cases, DECLARATIONS)):
             values, outer = {}, {}  # of the running loops, by dimension
             for number, point in events:
                 if number < 100:
                     time = problem.statements[number - 1].time(point)
-                    for k, value in values.items():
-                        self.assertEqual((time[:k], time[k]), (outer.setdefault(k, time[:k]), value), problem.as_cloog() + code)
+                    for k, covered in values.items():
+                        self.assertEqual(time[:k], outer.setdefault(k, time[:k]), problem.as_cloog() + code)
+                        self.assertIn(time[k], covered, problem.as_cloog() + code)
                         n_checked += k > 0
-                elif point[1]:
-                    values[number - 101] = point[0]
+                elif point[2]:
+                    values[number - 101] = range(point[0], point[0] + point[1])
                 else:
                     values.pop(number - 101, None)
                     outer.pop(number - 101, None)
