@@ -68,6 +68,15 @@ static loom_ast_node *with_locals(loom_ast_node *loop)
     return node_set_child(loom_ast_node_copy(loop), 0, loom_ast_node_block_from_children(list));
 }
 
+/* GCC ignores ivdep above such a loop, and warns of that. */
+static bool has_branching_test(const loom_ast_node *loop)
+{
+    const uint32_t branching = 1U << loom_ast_expr_op_min | 1U << loom_ast_expr_op_max |
+                               1U << loom_ast_expr_op_select | 1U << loom_ast_expr_op_cond |
+                               1U << loom_ast_expr_op_and | 1U << loom_ast_expr_op_and_then;
+    return expr_operators(loop->expr) & branching;
+}
+
 /* One copy of the loop, with its directive. Borrows options. */
 static loom_printer *print_copy(loom_printer *p, loom_ast_print_options *options,
                                 loom_ast_node *loop, struct walk *walk, bool may_fork)
@@ -77,7 +86,7 @@ static loom_printer *print_copy(loom_printer *p, loom_ast_print_options *options
         return NULL;
     if (walk->loops->has_threads) {
         put_openmp_directive(p, loop, may_fork);
-    } else if (directive->is_simd) {
+    } else if (directive->is_simd && !has_branching_test(loop)) {
         put_indent(p);
         put_text(p, "#pragma GCC ivdep\n");
     }

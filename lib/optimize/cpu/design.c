@@ -69,11 +69,10 @@ static size_t find_jammed(const struct model *model, const struct outlook *outlo
     if (outlook_call(model, outlook) || model->profiles[outlook->leader].tiny ||
         count_references(model, outlook) * 2 > MAX_JAMMED_REFERENCES)
         return NONE;
-    size_t best = NONE;
-    for (size_t k = 0; k < outlook->axes.n; k++) {
-        if (k == choice.inner || !axis_can_sink(outlook, k) ||
+    const bool is_elementwise = choice.is_vector && !is_reduction_axis(model, outlook, choice.inner);
+    size_t best = NONE; for (size_t k = 0; k < outlook->axes.n; k++) { if (k == choice.inner || !axis_can_sink(outlook, k) ||
             !axis_fills(model, outlook, k, JAMMED_UPDATES) ||
-            is_reduction_axis(model, outlook, k) != choice.is_vector)
+            is_reduction_axis(model, outlook, k) != is_elementwise)
             continue;
         if (best == NONE || outlook->axes.at[k].is_parallel || !outlook->axes.at[best].is_parallel)
             best = k;

@@ -256,6 +256,22 @@ static bool add_outer_strip(loom_ctx *ctx, const struct model *model, struct des
     return true;
 }
 
+/* Vectors along a sum of narrow integers hold more of them than vectors of the wide sums do. */
+static bool is_narrow_dot_product(loom_ctx *ctx, const struct outlook *outlook, use_list uses,
+                                  const struct block *block)
+{
+    const size_t k = block->reductions.at[block->reductions.n - 1];
+    for (size_t i = 0; i < uses.n; i++) {
+        const struct reference *reference = uses.at[i].reference;
+        const enum stride stride =
+            reference_stride(ctx, reference, outlook->axes.at[k].row.leads[uses.at[i].vertex]);
+        if (stride > STRIDE_UNIT ||
+            (stride == STRIDE_UNIT && type_bytes(reference->array->type) >= type_bytes(TYPE_INT)))
+            return false;
+    }
+    return !axis_recurrence(ctx, outlook, k);
+}
+
 bool design_block(loom_ctx *ctx, const struct model *model, struct design *design,
                   struct situation situation)
 {
@@ -271,7 +287,7 @@ bool design_block(loom_ctx *ctx, const struct model *model, struct design *desig
     struct block block = {NONE, NONE, .lanes = power_of_two(lanes, 1)};
     index_list outputs = {0};
     if (!sort_axes(ctx, outlook, uses, &block, &outputs) ||
-        !choose_axes(ctx, model, outlook, uses, outputs, &block))
+        is_narrow_dot_product(ctx, outlook, uses, &block) || !choose_axes(ctx, model, outlook, uses, outputs, &block))
         return false;
     choose_sizes(model, outlook, uses, &block);
     for (size_t i = 0; block.row_axis != NONE && i < outputs.n; i++)

@@ -107,20 +107,21 @@ static struct subst frame_subst(loom_ctx *ctx, const struct frame *frame, size_t
     return subst_levels(LEVEL_LOCAL, frame->n, values);
 }
 
-/* started has the lower bounds of the inside, and inside all its constraints. */
+/* The constraints of the inside: those on outer loops, its lower bounds, and its upper ones. */
+enum { OUTER, LOWER, UPPER, N_KINDS };
+
 static struct split split_by(loom_ctx *ctx, const struct cluster *cluster,
-                             const struct frame *frame, const struct conj *started,
-                             const struct conj *inside)
-{
+                             const struct frame *frame, const struct conj *const constraints[N_KINDS]) {
     struct split split = {0};
-    if (inside->n == 0) {
+    if (constraints[OUTER]->n + constraints[LOWER]->n + constraints[UPPER]->n == 0) {
         split.parts[INSIDE] = *cluster;
         return split;
     }
-    const struct set *begun = set_from_conj(ctx, started);
-    const struct set *within = set_from_conj(ctx, inside);
-    const struct set *const ranges[N_PARTS] = {set_complement(ctx, begun), within,
-                                               set_subtract(ctx, begun, within)};
+    const struct set *here = set_from_conj(ctx, constraints[OUTER]);
+    const struct set *begun = set_restrict(ctx, here, constraints[LOWER]);
+    const struct set *within = set_restrict(ctx, begun, constraints[UPPER]);
+    const struct set *const ranges[N_PARTS] = {set_subtract(ctx, here, begun), within,
+                                               set_subtract(ctx, begun, within), set_complement(ctx, here)};
     const struct set **sets = SCRATCH(ctx, const struct set *, cluster->n_vertices);
     for (size_t part = 0; part < N_PARTS; part++) {
         for (size_t i = 0; i < cluster->members.n; i++) {
@@ -147,8 +148,7 @@ struct split split_interior(loom_ctx *ctx, const struct model *model, const stru
             frame_add(&frame, level->row);
     frame_solve(ctx, &frame);
 
-    const struct conj *started = conj_universe(ctx);
-    const struct conj *inside = started;
+    const struct conj *constraints[N_KINDS] = {conj_universe(ctx), conj_universe(ctx), conj_universe(ctx)};
     const uint64_t inner = first_coordinates(n) & ~frame.known;
     for (size_t i = 0; has_coordinate(frame.known, row.leads[leader]) && i < profile->hull->n;
          i++) {
@@ -169,21 +169,22 @@ struct split split_interior(loom_ctx *ctx, const struct model *model, const stru
             con_ge(aff_substitute(ctx, con.aff, frame_subst(ctx, &frame, leader)));
         if (conj_implies(ctx, profile->hull, con_normalize(ctx, own)))
             continue;
-        inside = conj_add(ctx, inside, con);
-        if (form_coef(con.aff.form, var) > 0)
-            started = conj_add(ctx, started, con);
+        const num coef = form_coef(con.aff.form, var);
+        const size_t kind = coef == 0 ? OUTER : coef > 0 ? LOWER : UPPER;
+        constraints[kind] = conj_add(ctx, constraints[kind], con);
     }
-    return split_by(ctx, cluster, &frame, started, inside);
+    return split_by(ctx, cluster, &frame, constraints);
 }
 
 /* offset rises with row, and is 0 at the pivot. */
 static bool try_pivot(loom_ctx *ctx, const struct cluster *cluster, struct row row,
                       struct aff offset, struct split *split)
 {
-    const struct con sides[N_PARTS] = {con_ge(aff_shift(ctx, aff_neg(offset), -1)), con_eq(offset),
+    const struct con sides[] = {con_ge(aff_shift(ctx, aff_neg(offset), -1)), con_eq(offset),
                                        con_ge(aff_shift(ctx, offset, -1))};
     const struct set **sets = SCRATCH(ctx, const struct set *, cluster->n_vertices);
-    for (size_t part = 0; part < N_PARTS; part++) {
+    split->parts[ELSEWHERE] = (struct cluster){0};
+    for (size_t part = BEFORE; part <= AFTER; part++) {
         sets[cluster->members.at[0]] = set_from_con(ctx, sides[part]);
         split->parts[part] = cluster_restrict(ctx, cluster, sets);
         if (!row_is_parallel(ctx, &split->parts[part], row))

@@ -9,7 +9,13 @@ struct strip {
     num size;
 };
 
-enum { BEFORE, INSIDE, AFTER, N_PARTS };
+enum {
+ BEFORE,
+ INSIDE,
+ AFTER,
+ ELSEWHERE, /* whole executions of the loop that have no inside */
+ N_PARTS
+};
 
 /* To run them in turn is to run the loop. Any of them may have no members. */
 struct split {

@@ -112,9 +112,7 @@ const struct step *keep_sums_local(loom_ctx *ctx, struct model *model, const str
     return body;
 }
 
-static void note_strip(loom_ctx *ctx, struct model *model, const struct design *design,
-                       struct strip strip)
-{
+static void note_strip(loom_ctx *ctx, struct model *model, const struct design *design, struct strip strip, struct situation situation) {
     const size_t leader = design->outlook.leader;
     const struct vertex *vertex = &design->outlook.cluster.vertices[leader];
     const char *name = model_loop_name(model, leader, strip.row);
@@ -125,11 +123,11 @@ static void note_strip(loom_ctx *ctx, struct model *model, const struct design *
         model_note(ctx, model, leader, "%s is %scut into %stiles of %d", name,
                    is_skewed ? "skewed and " : "", design->is_time_tile ? "time " : "",
                    (int)strip.size);
-    else if (lead != NO_LEAD && !design->is_time_tile &&
+    else if (lead != NO_LEAD && !design->is_time_tile && !situation.is_remainder &&
              (open_coordinates(model, &design->outlook.cluster, leader) &
               first_coordinates((size_t)lead)))
         model_note(ctx, model, leader, "%s is moved outward", name);
-    if (design->outlook.axes.n == 0 && design->outlook.cluster.members.n > 1)
+    if (!situation.is_remainder && design->outlook.axes.n == 0 && design->outlook.cluster.members.n > 1)
         model_note(ctx, model, leader, "shares %s with its neighbours, which touch the same data",
                    name);
 }
@@ -155,7 +153,7 @@ static const struct step *tune_loops(loom_ctx *ctx, struct model *model,
         done = 2;
     }
     for (size_t k = 0; k < design->strips.n; k++) {
-        note_strip(ctx, model, design, strips[k]);
+        note_strip(ctx, model, design, strips[k], situation);
         const bool is_tiny = design->outlook.depth == 0;
         if (k >= done)
             chain_add(ctx, &chain, strips[k],
