@@ -53,14 +53,18 @@ static bool token_is(const struct unit *unit, token_list tokens, size_t i, const
            memcmp(unit->text + tokens.at[i].begin, word, strlen(word)) == 0;
 }
 
-/* Just after the line of the token, and of any comment that starts in it. */
+/* Just after the line of the token, with any comment that starts in it and any continuation. */
 static size_t line_end(const struct unit *unit, token_list tokens, size_t i)
 {
     size_t end = tokens.at[i].end + strcspn(unit->text + tokens.at[i].end, "\r\n");
     if (i + 1 < tokens.n && tokens.at[i + 1].begin < end)
         return line_end(unit, tokens, i + 1);
+    const bool goes_on = unit->text[end - 1] == '\\' && i + 1 < tokens.n;
     end += unit->text[end] == '\r';
-    return end + (unit->text[end] == '\n');
+    end += unit->text[end] == '\n';
+    return goes_on && tokens.at[i + 1].begin <= end + strspn(unit->text + end, " \t")
+               ? line_end(unit, tokens, i + 1)
+               : end;
 }
 
 /* The start of the line of the token, or of any comment that ends in it. */
@@ -83,7 +87,10 @@ static void add_steps(struct unit *unit, text *script, token_list tokens, size_t
     for (size_t k = i + 3; k < tokens.n && tokens.at[k].begin < line_end(unit, tokens, i); k++)
         end = tokens.at[k].is_comment ? end : tokens.at[k].end;
     const int blanks = (int)(tokens.at[i].position.column - 1 + start - tokens.at[i].begin);
-    text_print(unit, script, "%*s%.*s\n", blanks, "", (int)(end - start), unit->text + start);
+    char *steps = unit_format(unit, "%.*s", (int)(end - start), unit->text + start);
+    for (char *at = steps; (at = strpbrk(at, "\\\r\n"));)
+        *at = ' ';
+    text_print(unit, script, "%*s%s\n", blanks, "", steps);
 }
 
 static void pair_pragmas(struct unit *unit, token_list tokens)
@@ -126,7 +133,8 @@ static const char *kernel_name(struct unit *unit, const struct region *region, s
 {
     char *name = unit_format(unit, "%s_scop%zu", region->function->name, number);
     for (char *at = name; *at; at++)
-        *at = is_name_character(*at) ? *at : 'u';
+        if (!is_name_character(*at))
+            *at = 'u';
     while (strstr(unit->text, name))
         name = unit_format(unit, "%s_", name);
     return name;

@@ -133,7 +133,9 @@ static const char *spell_integer(struct unit *unit, long long value, const char 
 static void try_literal(struct parsed *parsed, CXCursor cursor, struct node *node)
 {
     const struct libclang *clang = &parsed->clang;
-    CXEvalResult result = type_is_scalar(&node->type) ? clang->Cursor_Evaluate(cursor) : NULL;
+    if (!type_is_scalar(&node->type))
+        return;
+    CXEvalResult result = clang->Cursor_Evaluate(cursor);
     if (!result)
         return;
     const CXEvalResultKind kind = clang->EvalResult_getKind(result);

@@ -102,7 +102,8 @@ static const char *free_name(struct unit *unit, const struct region *region, con
 {
     char *name = unit_format(unit, "%s%s", hint, is_reserved(hint) ? "_" : "");
     for (char *at = name; *at; at++)
-        *at = is_name_character(*at) ? *at : 'u';
+        if (!is_name_character(*at))
+            *at = 'u';
     for (size_t i = 0; i < region->variables.n; i++) {
         const struct variable *other = region->variables.at[i];
         const bool is_namesake = is_inner && other->role == ROLE_INNER && other->declaration &&
@@ -191,8 +192,7 @@ static bool has_constant_sizes(const struct region *region, const struct declara
     return true;
 }
 
-static enum role role_of_outer(struct unit *unit, struct region *region, struct variable *variable,
-                               struct position position)
+static enum role role_of_outer(struct region *region, struct variable *variable)
 {
     const struct declaration *declaration = variable->declaration;
     const bool is_unseen = declaration->storage == STORAGE_AUTOMATIC && !declaration->init &&
@@ -210,10 +210,7 @@ static enum role role_of_outer(struct unit *unit, struct region *region, struct 
         return ROLE_VALUE;
     if (is_unseen || (!variable->has_address && !is_live_around(region, declaration)))
         return ROLE_LOCAL;
-    if (declaration->is_register)
-        unit_fail(unit, position,
-                  "'%s' is a register variable whose value enters or leaves the region",
-                  declaration->name);
+
     return ROLE_REFERENCE;
 }
 
@@ -226,7 +223,7 @@ struct variable *region_variable(struct unit *unit, struct region *region,
     check_type(unit, declaration, position);
     const enum role role = region_has(region, declaration->offset)
                                ? role_of_inner(unit, region, variable)
-                               : role_of_outer(unit, region, variable, position);
+                               : role_of_outer(region, variable);
     variable->name = free_name(unit, region, declaration->name, role == ROLE_INNER);
     variable->role = role;
     return variable;

@@ -491,6 +491,19 @@ static bool is_consistent(const struct arguments *arguments)
     return true;
 }
 
+static char *device_file_for(const struct arguments *arguments)
+{
+    const char *suffix = arguments->output ? strrchr(arguments->output, '.') : NULL;
+    char *path = NULL;
+    if (arguments->n_files > 1 || !suffix || strcmp(suffix, ".c") != 0 ||
+        asprintf(&path, "%su", arguments->output) < 0)
+        return NULL;
+    if (!would_overwrite(path, arguments->files[0]))
+        return path;
+    free(path);
+    return NULL;
+}
+
 static int inform(int flag)
 {
     char version[64];
@@ -526,6 +539,7 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     }
     arguments->files = optind < argc ? argv + optind : standard_input;
     arguments->n_files = optind < argc ? (size_t)(argc - optind) : 1;
+    arguments->c.device_file = device_file_for(arguments);
     if (fine && is_consistent(arguments) && are_sizes_consistent(&arguments->kernel) &&
         is_spirv_consistent(arguments))
         return true;

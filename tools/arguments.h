@@ -41,7 +41,8 @@ struct kernel_flags {
 struct c_flags {
     const char **compiler; /* each -I and -D, followed by its value; for free() */
     size_t n_compiler;
-    uint64_t region; /* 0 for all */
+    char *device_file; /* OUT.cu, if there is one input and the output is OUT.c; for free() */
+    uint64_t region;   /* 0 for all */
     bool keeps_refused;
 };
 

@@ -1,5 +1,6 @@
 #include "c_source.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,12 +35,55 @@ static bool excuse_failure(struct input *input)
     return true;
 }
 
+/*
+ * Takes code, and adds it to the file beside the output. Returns what the C file needs of it: the
+ * function gets the output's name in front, since two files may have static functions of one name.
+ */
+static char *move_beside(struct input *input, char *code)
+{
+    static const char head[] = "\nextern \"C\" void ";
+    const char *name = NULL;
+    for (const char *at = code; at && (at = strstr(at, head)); at++)
+        name = at + strlen(head);
+    struct side_file *side = input->side;
+    char *stem = name ? strdup(basename(side->path)) : NULL;
+    for (char *at = stem; at && *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    const int length = name ? (int)strcspn(name, "(") : 0;
+    char *all = NULL;
+    char *pragma = NULL;
+    if (stem &&
+        asprintf(&all, "%s#define %.*s loom_%s_%.*s\n%s", side->bytes ? (char *)side->bytes : "",
+                 length, name, stem, length, name, code) >= 0) {
+        free(side->bytes);
+        *side = (struct side_file){side->path, all, strlen(all)};
+        if (asprintf(&pragma, "#pragma redefine_extname %.*s loom_%s_%.*s\n", length, name, stem,
+                     length, name) < 0)
+            pragma = NULL;
+    }
+    if (code && !pragma)
+        report(input, ERROR, "out of memory");
+    free(stem);
+    free(code);
+    return pragma;
+}
+
 static char *replace_regions(struct input *input, loom_c_source *source, int first, int end)
 {
+    const bool is_cuda =
+        input->arguments->kernel.target == loom_target_cuda && !input->arguments->kernel.spirv.api;
+    if (is_cuda && !(input->side->path = input->arguments->c.device_file)) {
+        report(
+            input, ERROR,
+            "--target=cuda needs one input and -o OUT.c, since the device's code goes to OUT.cu");
+        return NULL;
+    }
     if (end == 0)
         report(input, WARNING, "there is no region between #pragma scop and #pragma endscop");
     for (int region = first; region < end; region++) {
         char *code = translate_kernel(input, loom_c_source_get_kernel(source, region));
+        code = is_cuda ? move_beside(input, code) : code;
         const loom_stat status = loom_c_source_replace(source, region, code);
         free(code);
         if (status != loom_stat_ok && !excuse_failure(input))

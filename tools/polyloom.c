@@ -91,5 +91,6 @@ int main(int argc, char **argv)
         status = run(&arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
     free(arguments.parameters);
     free((void *)arguments.c.compiler);
+    free(arguments.c.device_file);
     return status;
 }

@@ -45,7 +45,7 @@ static void put_cast(loom_printer *p, enum scalar_type type)
 
 void put_viewed_name(loom_printer *p, const loom_id *name, const struct c_view *view)
 {
-    if (view->coordinates)
+    if (view->is_kernel_file)
         put_text(p, name->name);
     else
         put_c_name(p, name);
@@ -56,7 +56,7 @@ static void put_coordinate(loom_printer *p, const struct typed *expr, enum scala
                            const struct c_view *view)
 {
     if (!view->user) {
-        put_text(p, view->coordinates[expr->position]);
+        put_text(p, view->coordinates ? view->coordinates[expr->position] : "");
         return;
     }
     const loom_ast_expr *value = nest_operand(view->user, expr);
@@ -94,7 +94,7 @@ static void put_floor(loom_printer *p, const struct typed *expr, const struct c_
 
 static void put_call(loom_printer *p, const struct typed *expr, const struct c_view *view)
 {
-    if (expr->op == OP_FLOOR_DIV && !view->coordinates) {
+    if (expr->op == OP_FLOOR_DIV && !view->is_kernel_file) {
         put_floor(p, expr, view);
         return;
     }

@@ -8,7 +8,8 @@
 /* How the variables of an expression are spelled. */
 struct c_view {
     const loom_ast_node *user;      /* NULL, or the node that has the operands */
-    const char *const *coordinates; /* NULL, or their names in a kernel file */
+    const char *const *coordinates; /* their names, if there is no node */
+    bool is_kernel_file;            /* names need no escapes, and floord is known */
     bool has_wide_scalars;          /* the integers among them are declared as int64_t */
 };
 

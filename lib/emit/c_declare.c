@@ -16,7 +16,7 @@ void put_variable(loom_printer *p, const struct argument *variable, const struct
     for (size_t k = 0; !variable->has_row_pointers && k < variable->rank; k++) {
         put_char(p, '[');
         /* C would ask for a positive first size, and GCC for an array of that size. */
-        if (variable->sizes[k] && (k > 0 || view->coordinates))
+        if (variable->sizes[k] && (k > 0 || view->is_kernel_file))
             put_c_viewed(p, variable->sizes[k], view);
         put_char(p, ']');
     }
@@ -32,7 +32,7 @@ void put_prototype(loom_printer *p, const struct signature *signature, const str
     put_text(p, signature->name->name);
     const char *separator = "(";
     for (size_t i = 0; i < signature->n; i++)
-        if (!signature->arguments[i].value || view->coordinates) {
+        if (!signature->arguments[i].value || view->is_kernel_file) {
             put_text(p, separator);
             put_variable(p, &signature->arguments[i], view);
             separator = ", ";

@@ -4,6 +4,8 @@
  */
 #include "emit/c_guard.h"
 
+#include <stdio.h>
+
 #include "emit/c_declare.h"
 #include "kernel/builder.h"
 #include "kernel/extent.h"
@@ -22,6 +24,7 @@ struct guard {
     const loom_kernel *kernel;
     struct use *uses; /* one for each argument */
     bool has_spans, has_rows;
+    struct c_view view;
 };
 
 static const struct c_view wide_view = {.has_wide_scalars = true};
@@ -34,7 +37,7 @@ static const char span_helpers[] =
     "int64_t last, int64_t bytes)\n"
     "{\n"
     "  const uintptr_t start = (uintptr_t)array + (uintptr_t)first * (uintptr_t)bytes;\n"
-    "  const uintptr_t end = (uintptr_t)array + (uintptr_t)(last + 1) * (uintptr_t)bytes;\n"
+    "  const uintptr_t end = (uintptr_t)array + ((uintptr_t)last + 1) * (uintptr_t)bytes;\n"
     "  if (first > last)\n"
     "    return;\n"
     "  /* A span that wraps around covers everything. */\n"
@@ -94,7 +97,8 @@ static void find_uses(struct guard *guard)
         if (use->variable->rank > 0 &&
             (use->variable->aliasing != ALIASING_NONE || use->variable->is_small))
             use->rows = array_stretches(guard->ctx, guard->kernel, use->variable, 0);
-        use->is_used = use->variable->rank == 0 || use->rows.is_open || use->rows.list.n > 0;
+        use->is_used = use->variable->rank == 0 || use->rows.is_open ||
+                       use->rows.list.n + use->rows.lookups.n > 0;
     }
     for (size_t i = 0; i < signature->n; i++) {
         struct use *use = &guard->uses[i];
@@ -112,7 +116,7 @@ static void put_form(const struct guard *guard, const struct argument *variable,
 {
     for (; *form; form++)
         if (*form == '$')
-            put_c_typed(guard->p, *exprs++, NULL);
+            put_c_viewed(guard->p, *exprs++, &guard->view);
         else if (*form == '@')
             put_c_name(guard->p, variable->id);
         else if (*form == '#')
@@ -173,8 +177,9 @@ static const struct typed *condition_of(const struct guard *guard)
             const struct typed *most = typed_integer(ctx, INT32_MAX);
             for (size_t axis = 1; axis < signature->arguments[i].rank; axis++)
                 most = typed_binary(ctx, OP_DIV, most, signature->arguments[i].sizes[axis]);
-            condition =
-                both(ctx, condition, typed_binary(ctx, OP_GE, rows.first, typed_integer(ctx, 0)));
+            if (rows.first->op != OP_CONSTANT)
+                condition = both(ctx, condition,
+                                 typed_binary(ctx, OP_GE, rows.first, typed_integer(ctx, 0)));
             condition = both(ctx, condition, typed_binary(ctx, OP_LT, rows.last, most));
         }
     return condition;
@@ -217,6 +222,42 @@ static void put_head(const struct guard *guard)
     put_text(p, signature->n ? ";\n" : "");
 }
 
+/* Reads the subscripts that the kernel will look up, and no other elements. */
+static void put_lookup(const struct guard *guard, const struct argument *array,
+                       struct lookup lookup, const struct typed *bytes)
+{
+    loom_ctx *ctx = guard->ctx;
+    loom_printer *p = guard->p;
+    const struct argument *table = lookup.table;
+    const char **names = SCRATCH(ctx, const char *, table->rank);
+    const struct typed *offset = NULL;
+    for (size_t k = 0; k < table->rank; k++) {
+        enum { NAME_BYTES = sizeof "loom_s18446744073709551615" };
+        char *name = SCRATCH(ctx, char, NAME_BYTES);
+        (void)snprintf(name, NAME_BYTES, "loom_s%zu", k);
+        names[k] = name;
+        const struct typed *index = typed_coordinate(ctx, k);
+        offset =
+            k ? typed_binary(ctx, OP_ADD, typed_binary(ctx, OP_MUL, offset, table->sizes[k]), index)
+              : index;
+    }
+    const struct guard inside = {ctx, p, guard->kernel, .view = {.coordinates = names}};
+    for (size_t k = 0; k < table->rank; k++) {
+        const struct stretches box = array_stretches(ctx, guard->kernel, table, k);
+        const struct typed *index = typed_coordinate(ctx, k);
+        put_form(&inside, NULL, "  for (int64_t $ = $; $ <= ($); $++)\n",
+                 (const struct typed *[]){index, stretches_end(ctx, box, OP_LT), index,
+                                          stretches_end(ctx, box, OP_GT), index});
+    }
+    put_form(
+        &inside, NULL, "    if ($) {\n      const int64_t loom_at = (int64_t)((const ",
+        (const struct typed *[]){typed_from_set(ctx, &guard->kernel->signature, lookup.elements)});
+    put_text(p, type_name(table->type));
+    put_form(&inside, table, " *)@)[$];\n", &offset);
+    put_form(&inside, array, "      loom_cover(&loom_span#, @, loom_at, loom_at, $);\n    }\n",
+             &bytes);
+}
+
 static void put_span(const struct guard *guard, const struct use *use)
 {
     loom_ctx *ctx = guard->ctx;
@@ -227,6 +268,8 @@ static void put_span(const struct guard *guard, const struct use *use)
         put_form(guard, variable, "  loom_cover(&loom_span#, loom_at#, 0, 0, $);\n", &bytes);
     if (variable->rank > 1)
         bytes = typed_binary(ctx, OP_MUL, bytes, row_length(ctx, variable));
+    for (size_t k = 0; k < use->rows.lookups.n; k++)
+        put_lookup(guard, variable, use->rows.lookups.at[k], bytes);
     for (size_t k = 0; k < use->rows.list.n; k++)
         put_form(
             guard, variable, "  loom_cover(&loom_span#, @, $, $, $);\n",

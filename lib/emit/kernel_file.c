@@ -4,8 +4,7 @@
 #include "kernel/builder.h"
 #include "text/write_tree.h"
 
-static const char *const no_coordinates[1];
-static const struct c_view plain_view = {.coordinates = no_coordinates};
+static const struct c_view plain_view = {.is_kernel_file = true};
 
 static void put_comments(loom_printer *p, const loom_kernel *kernel)
 {
@@ -83,10 +82,14 @@ static const char **coordinate_names(loom_ctx *ctx, const loom_kernel *kernel,
     return names;
 }
 
-static void put_statement(loom_ctx *ctx, loom_printer *p, const loom_kernel *kernel,
+static void put_statement(struct writer *writer, const loom_kernel *kernel,
                           const struct statement *statement)
 {
-    const struct c_view view = {.coordinates = coordinate_names(ctx, kernel, statement)};
+    loom_printer *p = writer->out;
+    const struct c_view view = {.coordinates = coordinate_names(writer->ctx, kernel, statement),
+                                .is_kernel_file = true};
+    LIST_PUSH(writer->ctx, writer->named,
+              (struct coordinate_names){statement->tuple, view.coordinates});
     put_text(p, "  ");
     put_text(p, tuple_name(statement->tuple));
     put_char(p, '[');
@@ -113,7 +116,7 @@ void write_kernel_file(struct writer *writer, const void *object)
     put_declarations(p, kernel);
     put_text(p, kernel->n_statements ? "statements:\n" : "statements: {}\n");
     for (size_t i = 0; i < kernel->n_statements; i++)
-        put_statement(writer->ctx, p, kernel, &kernel->statements[i]);
+        put_statement(writer, kernel, &kernel->statements[i]);
     put_text(p, "schedule:");
     write_indented_tree(writer, kernel->schedule, 2);
     put_text(p, kernel->reassociates ? "transform: reassociate\n" : "");

@@ -130,7 +130,7 @@ static const struct typed *widen_node(loom_ctx *ctx, struct widening *widening,
     } else if (is_conversion) {
         result = widen_node(ctx, widening, expr->args[0], bytes, reach);
     } else {
-        const struct typed *args[3] = {0};
+        const struct typed *args[] = {expr, expr, expr};
         for (size_t i = 0; i < expr->n; i++)
             args[i] = widen_node(
                 ctx, widening, expr->args[i], is_modular(expr->op, i) ? bytes : ALL_BYTES,

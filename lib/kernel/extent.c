@@ -90,12 +90,14 @@ static struct stretch stretch_of(loom_ctx *ctx, const struct signature *signatur
     return stretch;
 }
 
-static const struct typed *find_element(const struct typed *expr, size_t operand)
+static const struct typed *find_element(const struct statement *statement, const struct typed *expr,
+                                        const struct operand *operand)
 {
     const struct typed *found =
-        expr && expr->op == OP_ELEMENT && expr->operand == operand ? expr : NULL;
+        expr && expr->op == OP_ELEMENT && &statement->operands[expr->operand] == operand ? expr
+                                                                                         : NULL;
     for (size_t i = 0; expr && !found && i < expr->n; i++)
-        found = find_element(expr->args[i], operand);
+        found = find_element(statement, expr->args[i], operand);
     return found;
 }
 
@@ -146,23 +148,52 @@ static struct stretch range_of(loom_ctx *ctx, const struct typed *expr, const st
     return range;
 }
 
-static struct stretch opaque_stretch(loom_ctx *ctx, const struct statement *statement,
-                                     size_t position, size_t axis, const struct set *instances)
+/* How many assignments write the variable; the last of them is noted. */
+static size_t find_writers(const loom_kernel *kernel, const struct argument *variable,
+                           const struct statement **statement, const struct assignment **assignment)
 {
-    const struct operand *operand = &statement->operands[position];
-    const struct typed *size = operand->array->sizes[axis];
-    if (size)
-        return (struct stretch){typed_integer(ctx, 0),
-                                typed_binary(ctx, OP_SUB, size, typed_integer(ctx, 1)),
-                                conj_universe(ctx)};
-    const struct assignment *assignment = &statement->assignments[operand->assignment];
-    const struct typed *parts[] = {assignment->target, assignment->value, assignment->condition};
-    for (size_t k = 0; k < 3; k++) {
-        const struct typed *element = find_element(parts[k], position);
-        if (element)
-            return range_of(ctx, element->args[axis], instances);
-    }
-    return (struct stretch){0};
+    size_t n = 0;
+    for (size_t s = 0; s < kernel->n_statements; s++)
+        for (size_t i = 0; i < kernel->statements[s].n_assignments; i++)
+            if (kernel->statements[s].assignments[i].target->argument == variable) {
+                *statement = &kernel->statements[s];
+                *assignment = &kernel->statements[s].assignments[i];
+                n++;
+            }
+    return n;
+}
+
+/* As in T[index[i]], also by way of a local. Its table is NULL for any other subscript. */
+static struct lookup lookup_of(loom_ctx *ctx, const loom_kernel *kernel,
+                               const struct statement *statement, const struct typed *expr,
+                               bool follows_local)
+{
+    while (
+        (expr->op == OP_CONVERT || expr->op == OP_CAST) && type_is_integer(expr->args[0]->type) &&
+        (type_holds(expr->type, expr->args[0]->type) || type_bytes(expr->type) == sizeof(int64_t)))
+        expr = expr->args[0];
+    if (expr->op != OP_ELEMENT)
+        return (struct lookup){0};
+    const struct operand *operand = &statement->operands[expr->operand];
+    const struct statement *writer = NULL;
+    const struct assignment *write = NULL;
+    const size_t n_writers = find_writers(kernel, expr->argument, &writer, &write);
+    if (follows_local && n_writers == 1 && expr->n == 0 && !write->is_compound)
+        return lookup_of(ctx, kernel, writer, write->value, false);
+    const struct set *instances = relation_find(kernel->instances, NULL, statement->tuple);
+    if (n_writers > 0 || !instances || operand->is_conditional || operand->is_opaque ||
+        expr->argument->has_row_pointers || expr->argument->origin == ORIGIN_LOCAL)
+        return (struct lookup){0};
+    const size_t n = statement->tuple->n;
+    const struct set *pairs = set_empty(ctx);
+    for (size_t i = 0; i < operand->n_pieces; i++)
+        pairs = set_union(ctx, pairs,
+                          where_equal(ctx, set_intersect(ctx, instances, operand->pieces[i].domain),
+                                      aff_variables(ctx, LEVEL_LOCAL + (uint32_t)n, expr->n),
+                                      operand->pieces[i].values, expr->n));
+    return (struct lookup){expr->argument,
+                           set_simplify(ctx, set_project(ctx, locals_swap(ctx, pairs, n, expr->n),
+                                                         LEVEL_LOCAL + (uint32_t)expr->n))};
 }
 
 static void add_stretch(loom_ctx *ctx, struct stretches *stretches, struct stretch stretch)
@@ -176,6 +207,41 @@ static void add_stretch(loom_ctx *ctx, struct stretches *stretches, struct stret
     }
     if (is_new)
         LIST_PUSH(ctx, stretches->list, stretch);
+}
+
+static void add_opaque(loom_ctx *ctx, const loom_kernel *kernel, struct stretches *stretches,
+                       const struct statement *statement, const struct operand *operand,
+                       size_t axis)
+{
+    const struct typed *size = operand->array->sizes[axis];
+    if (size) {
+        const struct typed *last = typed_binary(ctx, OP_SUB, size, typed_integer(ctx, 1));
+        add_stretch(ctx, stretches,
+                    (struct stretch){typed_integer(ctx, 0), last, conj_universe(ctx)});
+        return;
+    }
+    const struct assignment *assignment = &statement->assignments[operand->assignment];
+    const struct typed *parts[] = {assignment->target, assignment->value, assignment->condition};
+    const struct typed *element = NULL;
+    for (size_t k = 0; !element && k < 3; k++)
+        element = find_element(statement, parts[k], operand);
+    const struct typed *subscript = element ? element->args[axis] : NULL;
+    const struct stretch range =
+        subscript
+            ? range_of(ctx, subscript, relation_find(kernel->instances, NULL, statement->tuple))
+            : (struct stretch){0};
+    const bool may_look = subscript && !range.first && !operand->array->has_row_pointers;
+    const struct lookup lookup =
+        may_look ? lookup_of(ctx, kernel, statement, subscript, true) : (struct lookup){0};
+    if (!lookup.table) {
+        add_stretch(ctx, stretches, range);
+        return;
+    }
+    for (size_t i = 0; i < stretches->lookups.n; i++)
+        if (stretches->lookups.at[i].table == lookup.table &&
+            set_is_plain_equal(stretches->lookups.at[i].elements, lookup.elements))
+            return;
+    LIST_PUSH(ctx, stretches->lookups, lookup);
 }
 
 struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
@@ -195,7 +261,7 @@ struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
             if (!operand_is_opaque(operand, axis))
                 add_shadows(ctx, &shadows, instances, operand, axis);
             else
-                add_stretch(ctx, &stretches, opaque_stretch(ctx, statement, i, axis, instances));
+                add_opaque(ctx, kernel, &stretches, statement, operand, axis);
         }
     }
     /* The conditions on the parameters would keep stretches apart that are otherwise alike. */

@@ -9,15 +9,22 @@ struct stretch {
     const struct conj *where; /* on the parameters */
 };
 
+/* Subscripts that are the values of elements of an array that the kernel does not write. */
+struct lookup {
+    const struct argument *table;
+    const struct set *elements; /* exactly those that the kernel reads for this */
+};
+
 struct stretches {
     LIST(struct stretch) list; /* they may cover more than is used */
-    bool is_open;              /* there are subscripts without known bounds too */
+    LIST(struct lookup) lookups;
+    bool is_open; /* there are subscripts without known bounds too */
     bool is_written;
 };
 
 struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
                                  const struct argument *array, size_t axis);
-/* Of a set of values of the parameters. */
+/* The locals of the set become coordinates. */
 const struct typed *typed_from_set(loom_ctx *ctx, const struct signature *signature,
                                    const struct set *set);
 /* The first subscript of all for OP_LT, and the last for OP_GT. */

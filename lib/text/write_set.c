@@ -89,6 +89,10 @@ static void write_number(struct writer *writer, num value)
 
 static void write_coordinate(struct writer *writer, size_t position)
 {
+    if (writer->names) {
+        put_text(writer->out, writer->names[position]);
+        return;
+    }
     put_char(writer->out, 'i');
     for (size_t i = 0; i < writer->n_underscores; i++)
         put_char(writer->out, '_');
@@ -217,9 +221,22 @@ static void write_value(struct writer *writer, size_t position, const void *valu
 }
 
 /* Writes what separates it from the *count parts before, and then one part. */
+static const char *const *names_of(const struct writer *writer, const struct tuple *tuple)
+{
+    for (size_t i = 0; tuple && i < writer->named.n; i++) {
+        bool fits = writer->named.at[i].tuple == tuple;
+        for (size_t k = 0; fits && k < tuple->n; k++)
+            fits = !is_keyword(writer->named.at[i].names[k]);
+        if (fits)
+            return writer->named.at[i].names;
+    }
+    return NULL;
+}
+
 static void write_part(struct writer *writer, size_t *count, struct relation_part part,
                        const struct aff *values)
 {
+    writer->names = names_of(writer, values ? part.in : part.in ? NULL : part.out);
     put_text(writer->out, (*count)++ ? ";" : "{");
     put_text(writer->out, part.out ? " " : "");
     if (part.in) {

@@ -10,6 +10,12 @@ struct spelling {
     const char *name;
 };
 
+/* For the coordinates of a statement. They must differ from the parameters. */
+struct coordinate_names {
+    const struct tuple *tuple;
+    const char *const *names;
+};
+
 /*
  * Within one writer, different ids get different names, and all names are identifiers. It grows
  * in scratch memory, so none may be released while it is in use.
@@ -18,7 +24,9 @@ struct writer {
     loom_ctx *ctx;
     loom_printer *out;
     LIST(struct spelling) spellings;
-    size_t n_underscores; /* coordinates are i0, i1, ... or, if a parameter is, i_0, i_1, ... */
+    LIST(struct coordinate_names) named;
+    const char *const *names; /* in the part that is being written; may be NULL */
+    size_t n_underscores;     /* coordinates are i0, i1, ... or, if a parameter is, i_0, i_1, ... */
 };
 
 typedef void text_writer(struct writer *writer, const void *object);

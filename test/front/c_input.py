@@ -24,7 +24,7 @@ HEAD = """int side(int); int puts(const char *); struct point { int x; } P[9]; v
 int seen(int x) { V = x; return x; }
 void f(int n, int m, double x, double *A, double M[9][9], int *I, int (*call)(int), double **R)
 {
-    int i = 0; register int r = 0;
+    int i = 0;
 #pragma scop
 """
 
@@ -65,7 +65,6 @@ REFUSALS = [
     ("int w[2000] = {1};", 5, "at most 1024 elements"),
     ("int w[2][2] = {1, 2, 3, 4};", 16, "give each row its braces"),
     ("int w[4] = {[2] = 1};", 12, "this initializer cannot be modelled"),
-    ("r++;", 1, "'r' is a register variable"),
     ("R[0][I[0]] = 1;", None, "it is not known how long the rows of 'R' are"),
     ("for (i = 0; i < n; i++) { double t[i + 1]; t[0] = 1; }", 36, "the size is not affine"),
     ("for (;;) i++;", 1, "the loop has no condition"),
@@ -213,14 +212,14 @@ class CFiles(Case):
         region = "void f(int n, int m, float *restrict A) {\n#pragma scop\nrows: for (int i = 1; i < n; i++) {\nfloat t = 0;\n"
         region += "for (int j = 0; j < m; j++) if (j != i) add: t += A[(i - 1) * m + j];\nA[i * m] = t; }\n#pragma endscop\n}\n"
         printed = self.translate(region, "--to-kernel")
-        for part in "float A[][m]", "float t;", "add[i, j]: |\n    t += A[i - 1][j];", "context: ":
+        for part in "float A[][m]", "float t;", "add[i, j]: |\n    t += A[i - 1][j];", "context: ", "add[i, j] -> [(j)]":
             self.assertIn(part, printed)
         self.assertEqual(self.translate(printed, "--to-kernel", name="k.yaml").split("schedule:")[0], printed.split("schedule:")[0])
         self.assertIn("choose one with --region", self.call(region + region.replace("f(", "g(", 1), "--to-kernel").stderr.decode())
         self.assertIn("g_scop1", self.translate(region + region.replace("f(", "g(", 1), "--to-kernel", "--region=2"))
 
     def test_separate_arrays_need_no_test_and_pragmas_transform(self):
-        region = "float A[9][9], B[9][9];\nvoid f(void) {\n#pragma scop\n#pragma polyloom interchange i j // why\n"
+        region = "float A[9][9], B[9][9];\nvoid f(void) {\n#pragma scop\n#pragma polyloom interchange \\\n i j // why\n"
         region += "for (int i = 0; i < N; i++) for (int j = 0; j < 9; j++) A[j][i] = B[j][i];\n#pragma endscop\n}\n"
         (self.folder / "sub").mkdir()
         (self.folder / "sub/size.h").write_text("#define N HALF * 2\n")
@@ -229,8 +228,19 @@ class CFiles(Case):
         self.assertIn("c1 <= 7", code)
         self.assertNotIn("applies", code)
 
+    def test_cuda_code_goes_beside_the_output(self):
+        region = "void f(int n, float *restrict A) {\n#pragma scop\nfor (int i = 0; i < n; i++) A[i] = 1;\n#pragma endscop\n}\n"
+        self.assertIn(b"needs one input and -o OUT.c", self.call(region, "--target=cuda").stderr)
+        self.translate(region + region.replace("f(", "g(", 1), "--target=cuda", "-o", "out.c")
+        device = (self.folder / "out.cu").read_text()
+        self.assertEqual(device.count('extern "C" void f_scop1(') + device.count('extern "C" void g_scop1('), 2)
+        # These stand in for the device's functions, under the names that its file gives them.
+        stand_ins = "".join(re.findall(r"#define \w+_scop1 .*\n", device)) + "void f_scop1(int n, float *A) { *A += n; } void g_scop1(int n, float *A) { *A *= n; }"
+        main = "void f(int, float *), g(int, float *); int main(void) { float x = 1; f(2, &x); g(5, &x); return x != 15; }"
+        self.run_c([(self.folder / "out.c").read_text(), stand_ins, main])
+
     def test_each_refusal_has_its_place_and_cause(self):
-        functions = [HEAD.split("\n", 2)[2].replace("f(", f"f{k}(") + f"{region}\n#pragma endscop\nout: seen(r); }}\n" for k, (region, _, _) in enumerate(REFUSALS)]
+        functions = [HEAD.split("\n", 2)[2].replace("f(", f"f{k}(") + f"{region}\n#pragma endscop\nout: seen(0); }}\n" for k, (region, _, _) in enumerate(REFUSALS)]
         text = "\n".join(HEAD.split("\n")[:2]) + "\n" + "".join(functions)
         done = self.call(text, "--target=c", "--keep-refused")
         self.assertEqual((done.returncode, done.stdout.decode()), (0, text), done.stderr.decode())

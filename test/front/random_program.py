@@ -143,7 +143,7 @@ static void run{seed}(int n, int m, int p, int ld, int overlap)
                 a, b = (x if x in self.iterators and x not in self.may_be_negative else "1" for x in (a, b))
             stride = random.Random(self.seed).choice(["ld", "ld", "m", "(m + 2)", "16"])
             forms = [f"{a} * {stride} + {b}"] * 6 + [f"({a} + 1) * {stride} + {b}", f"{b} + {stride} * {a} + {stride}", f"p * {stride} + {b}", b,
-                                                     f"X[{a} + 10] * {stride} + {b}", f"{a} * {stride} + {b} + 1"]
+                                                     f"X[{a} + 10] * {stride} + {b}", f"{a} * {stride} + {b} + 1", f"X[{b} + 10]"]
             form = rng.choice(forms)
             return rng.choice([f"{array}[{form}]"] * 5 + [f"*({array} + ({form}))"])
         return f"{array}[{self.subscript()}]"

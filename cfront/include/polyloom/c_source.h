@@ -30,8 +30,8 @@ LOOM_API loom_size loom_c_source_n_regions(LOOM_KEEP loom_c_source *source);
 LOOM_API LOOM_GIVE loom_kernel *loom_c_source_get_kernel(LOOM_KEEP loom_c_source *source,
                                                          int region);
 /*
- * Makes the region call its kernel wherever the kernel's guard allows. code is a C file that
- * defines or declares the kernel's function, as from loom_kernel_to_source. It is copied.
+ * Makes the region call its kernel wherever the kernel's guard allows. code, which is copied, is C
+ * as from loom_kernel_to_source. If it lacks the kernel's function, as "" does, that is external.
  */
 LOOM_API loom_stat loom_c_source_replace(LOOM_KEEP loom_c_source *source, int region,
                                          const char *code);
