@@ -150,28 +150,50 @@ static void add_fallback(struct splice *splice, const struct region *region, con
     ADD(splice, "%s}\n", indent);
 }
 
+/* The function that tells of a failure on the device, which changes no array. NULL if code has
+ * none. */
+static const char *error_function(struct unit *unit, const char *code)
+{
+    static const char *const signs[][2] = {{"loom_cuda_error(", "cuda"},
+                                           {"loom_vulkan_begin", "vulkan"},
+                                           {"loom_opencl_begin", "opencl"}};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strstr(code, signs[i][0]))
+            return unit_format(unit, "loom_%s_error", signs[i][1]);
+    return NULL;
+}
+
 static void add_call(struct splice *splice, const struct region *region)
 {
     struct unit *unit = splice->unit;
     const char *line = unit->text + unit_line_start(unit, region->statements.at[0]->begin);
     const char *indent = unit_format(unit, "%.*s", (int)strspn(line, " \t"), line);
     const char *inner = unit_format(unit, "%s%s", indent, strchr(indent, '\t') ? "\t" : "  ");
-    const bool has_fallback = *region->guard || region->has_directives;
-    /* Without braces, an else that follows would be taken for that of the test. */
-    const bool is_enclosed =
-        has_fallback && region->statements.at[0]->parent->kind == CXCursor_IfStmt;
-    add_exported(splice, region, indent);
-    if (*region->guard)
-        ADD(splice, "%s%sif (%s_applies(%s)) {\n", indent, is_enclosed ? "{ " : "", region->name,
-            list_arguments(unit, region, LIST_GUARD));
-    else
-        ADD(splice, "%s%s%s{\n", indent, is_enclosed ? "{ " : "", has_fallback ? "if (1) " : "");
+    const char *error = error_function(unit, region->code);
+    const bool has_fallback = *region->guard || region->has_directives || error;
+    text copies = {0};
     for (size_t i = 0; i < region->variables.n; i++)
         if (is_copied(region->variables.at[i]))
-            ADD(splice, "%s%s %s_%zu = %s;\n", inner,
-                region->variables.at[i]->declaration->type.element, region->name, i,
-                region->variables.at[i]->outside);
-    ADD(splice, "%s%s(%s);\n", inner, region->name, list_arguments(unit, region, LIST_CALL));
+            text_print(unit, &copies, "%s%s %s_%zu = %s;\n", inner,
+                       region->variables.at[i]->declaration->type.element, region->name, i,
+                       region->variables.at[i]->outside);
+    /* Without braces, compilers warn that the else is ambiguous. */
+    const bool is_enclosed =
+        !has_fallback || copies.n || region->statements.at[0]->parent->kind == CXCursor_IfStmt;
+    add_exported(splice, region, indent);
+    if (is_enclosed)
+        ADD(splice, "%s{\n%s", indent, copies.n ? copies.at : "");
+    const char *call =
+        unit_format(unit, "%s(%s)", region->name, list_arguments(unit, region, LIST_CALL));
+    const char *test = *region->guard ? unit_format(unit, "%s_applies(%s)", region->name,
+                                                    list_arguments(unit, region, LIST_GUARD))
+                                      : "1";
+    if (error)
+        ADD(splice, "%sif (%s && (%s, !%s())) {\n", indent, test, call, error);
+    else if (has_fallback)
+        ADD(splice, "%sif (%s) {\n%s%s;\n", indent, test, inner, call);
+    else
+        ADD(splice, "%s%s;\n", inner, call);
     for (size_t i = 0; i < region->variables.n; i++)
         if (is_copied(region->variables.at[i]))
             ADD(splice, "%s%s = %s_%zu;\n", inner, region->variables.at[i]->outside, region->name,

@@ -58,8 +58,10 @@ static char *move_beside(struct input *input, char *code)
                  length, name, stem, length, name, code) >= 0) {
         free(side->bytes);
         *side = (struct side_file){side->path, all, strlen(all)};
-        if (asprintf(&pragma, "#pragma redefine_extname %.*s loom_%s_%.*s\n", length, name, stem,
-                     length, name) < 0)
+        if (asprintf(
+                &pragma,
+                "#pragma redefine_extname %.*s loom_%s_%.*s\nconst char *loom_cuda_error(void);\n",
+                length, name, stem, length, name) < 0)
             pragma = NULL;
     }
     if (code && !pragma)

@@ -236,7 +236,9 @@ class CFiles(Case):
         self.assertEqual(device.count('extern "C" void f_scop1(') + device.count('extern "C" void g_scop1('), 2)
         # These stand in for the device's functions, under the names that its file gives them.
         stand_ins = "".join(re.findall(r"#define \w+_scop1 .*\n", device)) + "void f_scop1(int n, float *A) { *A += n; } void g_scop1(int n, float *A) { *A *= n; }"
-        main = "void f(int, float *), g(int, float *); int main(void) { float x = 1; f(2, &x); g(5, &x); return x != 15; }"
+        main = "const char *error; const char *loom_cuda_error(void) { return error; }"
+        main += "void f(int, float *), g(int, float *); int main(void) { float x = 1; f(2, &x); g(5, &x); if (x != 15) return 1; "
+        main += 'error = "no device"; f(1, &x); return x != 1; }'
         self.run_c([(self.folder / "out.c").read_text(), stand_ins, main])
 
     def test_each_refusal_has_its_place_and_cause(self):
