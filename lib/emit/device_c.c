@@ -8,25 +8,12 @@
 /* In the forms for an axis, $ stands for its letter and # for its number. */
 static const struct spelling {
     const char *head, *size[2], *global, *restricted, *shared, *barrier;
-    const char *thread, *first[2], *step[2]; /* of threads, and of groups */
-} spellings[] = {[DIALECT_CUDA] = {"static __global__ void ",
-                                   {"__launch_bounds__(", ") "},
-                                   "",
-                                   "__restrict__ ",
-                                   "__shared__ ",
-                                   "__syncthreads();\n",
-                                   "threadIdx.x",
-                                   {"blockIdx.$ * blockDim.$ + threadIdx.$", "blockIdx.$"},
-                                   {"gridDim.$ * blockDim.$", "gridDim.$"}},
-                 [DIALECT_OPENCL] = {"__kernel void ",
-                                     {"__attribute__((reqd_work_group_size(", ", 1, 1))) "},
-                                     "__global ",
-                                     "restrict ",
-                                     "__local ",
-                                     "barrier(CLK_LOCAL_MEM_FENCE);\n",
-                                     "(int)get_local_id(0)",
-                                     {"get_global_id(#)", "get_group_id(#)"},
-                                     {"get_global_size(#)", "get_num_groups(#)"}}};
+    const char *thread, *group, *first, *step;
+} spellings[] = {
+    [DIALECT_CUDA] = {"static __global__ void ", {"__launch_bounds__(", ") "}, "", "__restrict__ ", "__shared__ ", "__syncthreads();\n", "threadIdx.x",
+        "(int)blockIdx.$", "blockIdx.$ * blockDim.$ + threadIdx.$", "gridDim.$ * blockDim.$"},
+    [DIALECT_OPENCL] = {"__kernel void ", {"__attribute__((reqd_work_group_size(", ", 1, 1))) "}, "__global ", "restrict ", "__local ", "barrier(CLK_LOCAL_MEM_FENCE);\n",
+        "(int)get_local_id(0)", "(int)get_group_id(#)", "get_global_id(#)", "get_global_size(#)"}};
 
 /* The keywords, macros and built-in names of both languages. A * stands for any end. */
 static bool is_device_word(const char *name)
@@ -167,29 +154,41 @@ static void put_factor(loom_printer *p, const char *before, const loom_ast_expr 
     put_text(p, factor->n_args ? ")" : "");
 }
 
-static void open_grid_loop(loom_printer *p, const struct spelling *spelling,
-                           const struct launch *launch, size_t along)
+static void open_grid_loop(loom_printer *p, const struct spelling *spelling, const struct launch *launch, size_t along)
+{
+    const size_t n = launch_axes_along(launch, along);
+    put_indent(p);
+    put_for_axis(p, "for (int64_t loom_$ = ", along);
+    put_for_axis(p, spelling->first, along);
+    put_for_axis(p, "; loom_$ < ", along);
+    for (size_t k = 0; k < n; k++)
+        put_factor(p, k ? " * " : n > 1 ? "(int64_t)" : "", launch->axes[along + k].count);
+    put_for_axis(p, "; loom_$ += ", along);
+    put_for_axis(p, spelling->step, along);
+    put_text(p, ") ");
+    open_brace(p);
+}
+
+static void put_axes(loom_printer *p, const struct spelling *spelling, const struct launch *launch, size_t along)
 {
     const size_t n = launch_axes_along(launch, along);
     const struct grid_axis *axes = launch->axes + along;
-    put_indent(p);
-    put_for_axis(p, "for (int64_t loom_$ = ", along);
-    put_for_axis(p, spelling->first[launch->is_cooperative], along);
-    put_for_axis(p, "; loom_$ < ", along);
-    for (size_t k = 0; k < n; k++)
-        put_factor(p, k ? " * " : n > 1 ? "(int64_t)" : "", axes[k].count);
-    put_for_axis(p, "; loom_$ += ", along);
-    put_for_axis(p, spelling->step[launch->is_cooperative], along);
-    put_text(p, ") ");
-    open_brace(p);
     for (size_t k = 0; k < n; k++) {
         if (!nest_mentions(launch->body, axes[k].name))
             continue;
         start_constant(p, axes[k].type, axes[k].name);
-        put_for_axis(p, "loom_$", along);
+        if (launch->is_cooperative) {
+            put_text(p, n > 1 ? "(" : "");
+            put_c_name(p, launch->starts[along]);
+            put_text(p, " + ");
+            put_for_axis(p, spelling->group, along);
+            put_text(p, n > 1 ? ")" : "");
+        } else {
+            put_for_axis(p, "loom_$", along);
+        }
         for (size_t inner = 0; inner <= k && inner + 1 < n; inner++)
             put_factor(p, inner < k ? " / " : " % ", axes[inner].count);
-        if (!expr_is_int(axes[k].low, 0))
+        if (!expr_is_int(axes[k].low, 0) && (n > 1 || !launch->is_cooperative))
             put_factor(p, " + ", axes[k].low);
         put_text(p, ";\n");
     }
@@ -246,9 +245,13 @@ loom_printer *print_device_function(loom_printer *p, enum dialect dialect,
     open_brace(p);
     put_device_variables(p, launch, spelling->shared);
     put_digits(p, spelling, launch);
-    const size_t n_loops = launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES;
-    for (size_t along = n_loops; along-- > 0;)
-        open_grid_loop(p, spelling, launch, along);
+    size_t n_loops = 0;
+    for (size_t along = launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES; along-- > 0;) {
+        if (!launch->is_cooperative)
+            open_grid_loop(p, spelling, launch, along);
+        n_loops += !launch->is_cooperative;
+        put_axes(p, spelling, launch, along);
+    }
     loom_ast_print_options *hooks = loom_ast_print_options_alloc(p->ctx);
     hooks = loom_ast_print_options_set_print_user(hooks, print_statement, (void *)spelling);
     hooks = loom_ast_print_options_set_print_for(hooks, print_loop, (void *)launch);

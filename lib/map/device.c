@@ -6,6 +6,9 @@
 #include "map/assembly.h"
 #include "optimize/localize.h"
 
+/* Every device takes this many groups along an axis. */
+enum { MAX_GROUPS = 65535 };
+
 struct host {
     loom_ctx *ctx;
     struct partition partition;
@@ -57,6 +60,12 @@ static loom_ast_expr *at_call(loom_ctx *ctx, loom_ast_expr *expr, struct affs pl
     return plan_keep(ctx, loom_ast_expr_substitute_ids(loom_ast_expr_copy(expr), table));
 }
 
+/* The store holds the result, of whose range nothing is claimed. */
+static loom_ast_expr *joined(loom_ast_expr *a, enum loom_ast_expr_op_type op, loom_ast_expr *b)
+{
+    return expr_is_int(b, 0) ? a : plan_keep(a->ctx, expr_binary(op, loom_ast_expr_copy(a), loom_ast_expr_copy(b)));
+}
+
 /* Inputs are written in the iterators around a call, so each call has a launch of its own. */
 static loom_ast_node *launching(struct host *host, const loom_ast_node *call)
 {
@@ -68,26 +77,40 @@ static loom_ast_node *launching(struct host *host, const loom_ast_node *call)
     launch->name = text_format(ctx, "dispatch_%zu", launch->number);
     launch->notes = text_format(ctx, "%s runs %s", launch->name, launch->notes);
     LIST_PUSH(ctx, host->launches, launch);
-    struct input *inputs = store_copy(ctx, launch->inputs, launch->n_inputs * sizeof *inputs);
-    for (size_t i = 0; i < launch->n_inputs; i++)
-        inputs[i].value = inputs[i].value ? at_call(ctx, inputs[i].value, place, call) : NULL;
-    launch->inputs = inputs;
-
+    LIST(struct input) inputs = {0};
     loom_ast_expr *args[1 + GRID_AXES];
+    loom_ast_expr *counts[GRID_AXES];
     for (size_t along = 0; along < GRID_AXES; along++) {
-        loom_ast_expr *threads =
-            plan_number(ctx, launch->is_cooperative ? launch->group_size[along] : 1);
-        for (size_t k = along; k < along + launch_axes_along(launch, along); k++)
-            threads = plan_binary(loom_ast_expr_op_mul, threads,
-                                  at_call(ctx, launch->axes[k].count, place, call));
-        args[1 + along] = threads;
+        const size_t n = launch_axes_along(launch, along);
+        const struct grid_axis *axes = n ? launch->axes + along : NULL;
+        loom_ast_expr *count = plan_number(ctx, 1);
+        for (size_t k = 0; k < n; k++)
+            count = plan_binary(loom_ast_expr_op_mul, count, at_call(ctx, axes[k].count, place, call));
+        counts[along] = count;
+        if (launch->starts[along]) {
+            loom_ast_expr *done = plan_keep(ctx, loom_ast_expr_from_id(loom_id_copy(launch->starts[along])));
+            loom_ast_expr *start = n > 1 ? done : joined(done, loom_ast_expr_op_add, at_call(ctx, axes->low, place, call));
+            LIST_PUSH(ctx, inputs, (struct input){done->id, n > 1 ? TYPE_LONG : axes->type, .value = start});
+            count = joined(joined(count, loom_ast_expr_op_sub, done), loom_ast_expr_op_min, plan_number(ctx, MAX_GROUPS));
+        }
+        args[1 + along] = plan_binary(loom_ast_expr_op_mul, plan_number(ctx, launch->is_cooperative ? launch->group_size[along] : 1), count);
     }
+    for (size_t i = 0; i < launch->n_inputs; i++) {
+        struct input input = launch->inputs[i];
+        input.value = input.value ? at_call(ctx, input.value, place, call) : NULL;
+        LIST_PUSH(ctx, inputs, input);
+    }
+    launch->n_inputs = inputs.n;
+    launch->inputs = STORE_LIST(ctx, inputs);
+
     for (size_t along = 0; along < GRID_AXES; along++)
         loom_ast_expr_copy(args[1 + along]);
     args[0] = loom_ast_expr_from_id(loom_id_alloc(ctx, launch->name, launch));
-    loom_ast_node *node = loom_ast_node_user_from_expr(
-        loom_ast_expr_alloc_op(ctx, loom_ast_expr_op_call, 1 + GRID_AXES, args));
-    return nest_hold(ctx, loom_ast_node_set_annotation(node, loom_id_copy(call->annotation)));
+    loom_ast_node *node = loom_ast_node_user_from_expr(loom_ast_expr_alloc_op(ctx, loom_ast_expr_op_call, 1 + GRID_AXES, args));
+    node = loom_ast_node_set_annotation(node, loom_id_copy(call->annotation));
+    for (size_t along = 0; along < GRID_AXES && launch->starts[along]; along++)
+        node = loop_up_to(launch->starts[along], loom_ast_expr_copy(counts[along]), MAX_GROUPS, node);
+    return nest_hold(ctx, node);
 }
 
 /* The boundary holds the result. */

@@ -40,15 +40,18 @@ struct input {
 
 /*
  * The first two axes go along x and y of the hardware's grid, and all others, folded, along z.
- * Each unit of that grid takes every value whose number is its own modulo the size of the grid, so
- * a grid of any size gives the right result.
+ * Each thread takes every value whose number is its own modulo the size of the grid, so a grid of
+ * any size gives the right result. In a cooperative launch each group takes just one value, since
+ * such loops cost up to half of the registers; the host then cuts the grid into parts that fit.
  */
 struct launch {
     size_t number;
     const char *name;
-    /* If so, the units are groups, which lie along x and must have just this size. Else threads. */
+    /* If so, its threads lie along x, and the groups and the grid must have just their sizes. */
     bool is_cooperative;
     int group_size[GRID_AXES];
+    /* Then these inputs have the first value in this part of the grid; if folded, its number. */
+    loom_id *starts[GRID_AXES];
     size_t n_axes, n_digits, n_variables, n_inputs;
     const struct grid_axis *axes;
     const struct digit *digits;

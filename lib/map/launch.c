@@ -125,6 +125,8 @@ static void make_grid(struct assembly *a, struct launch *launch, struct scope *s
                              ? text_format(ctx, "%s and %d points for each", line, tiling->points)
                              : line);
     }
+    for (size_t k = 0; launch->is_cooperative && k < a->n_axes && k < GRID_AXES; k++)
+        launch->starts[k] = names_add(ctx, &a->names, (const char *[]){"x", "y", "z"}[k], "_start");
     launch->n_axes = a->n_axes;
     launch->axes = axes;
 }
@@ -196,6 +198,7 @@ static const struct fast_path *find_fast_path(const struct assembly *a, strand_l
     }
     const struct conj *hull = set_hull(ctx, values, conj_universe(ctx));
     const struct conj *condition = conj_universe(ctx);
+    bool saves_tests = false;
     for (size_t i = 0; i < hull->n; i++) {
         struct aff worst = hull->cons[i].aff;
         for (size_t k = 0; k < n; k++) {
@@ -205,11 +208,13 @@ static const struct fast_path *find_fast_path(const struct assembly *a, strand_l
                 aff_constant(ctx, form_coef(worst.form, var) < 0 ? num_from_int(ctx, last) : 0);
             worst = aff_substitute(ctx, worst, subst_var(var, &end));
         }
-        if (hull->cons[i].modulus == CON_GE && !aff_equal(worst, hull->cons[i].aff))
-            condition = conj_add(ctx, condition, con_ge(worst));
+        if (hull->cons[i].modulus != CON_GE || aff_is_constant(worst))
+            continue;
+        condition = conj_add(ctx, condition, con_ge(worst));
+        saves_tests |= !aff_equal(worst, hull->cons[i].aff);
     }
     const struct fast_path fast_path = {position, n_outer, condition};
-    return condition->n == 0 || condition->is_false ? NULL
+    return !saves_tests || condition->is_false ? NULL
                                                     : store_copy(ctx, &fast_path, sizeof fast_path);
 }
 

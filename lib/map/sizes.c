@@ -182,7 +182,7 @@ static const struct operand *largest_read(const struct sizing *s)
         if (!assembly_is_buffer(a, operand->array) ||
             !moves_within_thread(a->ctx, s->lead, operand))
             continue;
-        size_t n = 1;
+        size_t n = operand->is_opaque ? 1 + a->n_axes : 1;
         for (size_t k = 0; k < a->n_axes; k++)
             n += movement_along_axis(a->ctx, s->lead, operand, k) != MOVES_NOT;
         largest = n > most ? operand : largest;

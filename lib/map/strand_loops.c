@@ -112,6 +112,13 @@ static const struct tree *subtree(loom_ctx *ctx, strand_list strands, size_t pos
         ctx, (struct tree){TREE_SEQUENCE, .n_children = children.n, .children = children.at});
 }
 
+loom_ast_node *loop_up_to(loom_id *iterator, loom_ast_expr *end, int64_t step, loom_ast_node *body)
+{
+    loom_ctx *ctx = iterator->ctx;
+    loom_ast_expr *goes_on = expr_binary(loom_ast_expr_op_lt, loom_ast_expr_from_id(loom_id_copy(iterator)), end);
+    return loom_ast_node_alloc_for(loom_id_copy(iterator), loom_ast_expr_from_si(ctx, 0), goes_on, loom_ast_expr_from_si(ctx, step), body);
+}
+
 static loom_ast_node *write_point_loops(loom_ast_node *mark, loom_ast_build *build, void *unused)
 {
     (void)unused;
@@ -121,11 +128,7 @@ static loom_ast_node *write_point_loops(loom_ast_node *mark, loom_ast_build *bui
     loom_ast_node_free(mark);
     for (size_t k = 0; k < strand->n_points; k++) {
         const struct point_loop loop = strand->points[k];
-        loom_ast_expr *goes_on =
-            expr_binary(loom_ast_expr_op_lt, loom_ast_expr_from_id(loom_id_copy(loop.name)),
-                        loom_ast_expr_from_si(ctx, loop.count));
-        node = loom_ast_node_alloc_for(loom_id_copy(loop.name), loom_ast_expr_from_si(ctx, 0),
-                                       goes_on, loom_ast_expr_from_si(ctx, 1), node);
+        node = loop_up_to(loop.name, loom_ast_expr_from_si(ctx, loop.count), 1, node);
         node = loom_ast_node_set_annotation(node, loom_id_copy(loop.name));
     }
     return node;

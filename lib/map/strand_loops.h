@@ -14,6 +14,9 @@
 loom_ast_node *strands_generate(loom_ctx *ctx, strand_list strands, struct scope scope,
                                 const struct conj *context);
 
+/* From 0 to below end. Takes end and body, and does not jump. */
+loom_ast_node *loop_up_to(loom_id *iterator, loom_ast_expr *end, int64_t step, loom_ast_node *body);
+
 /* Whether the loop is one of the point_loops of a strand. Does not jump. */
 static inline bool loop_is_over_points(const loom_ast_node *loop)
 {

@@ -56,7 +56,7 @@ class Device:
 
 POCL_ENVIRONMENT = {"OCL_ICD_VENDORS": str(POCL), "POCL_WORK_GROUP_SPECIALIZATION": "0"}
 DEVICES = {
-    "cuda": Device("cuda", bool(shutil.which("g++")), ["-DERROR=loom_cuda_error"], {"ON_CPU_GROUPS": "2"}),
+    "cuda": Device("cuda", bool(shutil.which("g++")), ["-DERROR=loom_cuda_error"]),
     "lavapipe": Device("vulkan", bool(LAVAPIPE) and is_built("vulkan"), runtime("vulkan"), Lavapipe.environment),
     "pocl": Device("opencl", POCL.exists() and is_built("opencl"), runtime("opencl"), {**POCL_ENVIRONMENT, "POLYLOOM_OPENCL": "spirv"}),
     "pocl-c": Device("opencl", POCL.exists() and is_built("opencl"), runtime("opencl"), {**POCL_ENVIRONMENT, "POLYLOOM_OPENCL": "c"}),

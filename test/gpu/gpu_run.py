@@ -35,12 +35,12 @@ class InFolder(unittest.TestCase):
 
 @unittest.skipUnless(READS_C, "the driver cannot read C")
 class Regions(InFolder):
-    def compare(self, name, regions, *flags):
+    def compare(self, name, regions, *flags, sizes=None):
         device = DEVICES[name]
         if not device.is_there:
             self.skipTest(f"{name} is missing")
         source = self.folder / "original.c"
-        source.write_text(program(regions, [(0, 3), (1, 1), (37, 21)] + [(131, 70)] * (name != "oclgrind")))
+        source.write_text(program(regions, sizes or [(0, 3), (1, 1), (37, 21)] + [(131, 70)] * (name != "oclgrind")))
         run(["gcc", *C_FLAGS, source, "-lm", "-o", self.folder / "original"])
         self.assertEqual(device.execute(device.build(source, *flags)), run([self.folder / "original"]))
 
@@ -61,6 +61,11 @@ class Regions(InFolder):
 
     def test_openacc(self):
         self.compare("openacc", SHAPES + LANGUAGE + RANDOM)
+
+    def test_grids_beyond_the_limits(self):
+        region = ("wide", {"A": ("unsigned", 1)}, "for (int i = 3; i < n; i++) A[i] += i;")
+        for name, flags in [("cuda", []), ("lavapipe", ["--optimize"])]:
+            self.compare(name, [region], "--group=1", *flags, sizes=[(65535 + 99, 0)])
 
     @unittest.skipUnless(FULL, "GPU_FULL is not set")
     def test_everything(self):

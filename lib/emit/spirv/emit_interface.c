@@ -71,14 +71,9 @@ struct value emit_builtin(struct emitter *e, enum builtin builtin, size_t axis)
 
 struct value emit_grid_size(struct emitter *e, size_t axis)
 {
-    const struct launch *launch = e->entry.launch;
-    if (e->target->is_kernel && !launch->is_cooperative)
+    if (e->target->is_kernel)
         return emit_builtin(e, BUILTIN_THREADS, axis);
-    const struct value groups = emit_builtin(e, BUILTIN_GROUPS, axis);
-    return launch->is_cooperative
-               ? groups
-               : emit_binary(e, SpvOpIMul, groups,
-                             emit_integer_constant(e, groups.type, launch->group_size[axis]));
+    return emit_binary(e, SpvOpIMul, emit_builtin(e, BUILTIN_GROUPS, axis), emit_integer_constant(e, TYPE_INT, e->entry.launch->group_size[axis]));
 }
 
 static SpvStorageClass array_storage(const loom_spirv_target *target)

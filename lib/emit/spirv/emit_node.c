@@ -109,8 +109,28 @@ static struct value emit_measured(struct emitter *e, const loom_ast_expr *expr,
     return emit_integer(e, emitter_measure(e, expr), type);
 }
 
-/* Goes into the body. Count and step are below the type's sign bit, so the counter does not wrap.
- */
+/* rest numbers the values along one axis of the hardware. */
+static void bind_axes(struct emitter *e, size_t along, struct value rest)
+{
+    const struct grid_axis *axes = e->entry.launch->axes + along;
+    const size_t n = launch_axes_along(e->entry.launch, along);
+    for (size_t k = 0; k < n; k++) {
+        struct value own = rest;
+        if (k + 1 < n) {
+            const struct value count = emit_measured(e, axes[k].count, rest.type);
+            own = emit_binary(e, SpvOpUMod, rest, count);
+            rest = emit_binary(e, SpvOpUDiv, rest, count);
+        }
+        if (axes[k].type == TYPE_LONG)
+            emitter_type_for(e, interval_of_width(WIDE_BITS));
+        own = emit_conversion(e, own, axes[k].type);
+        if (!expr_is_int(axes[k].low, 0) && (n > 1 || !e->entry.launch->is_cooperative))
+            own = emit_binary(e, SpvOpIAdd, own, emit_measured(e, axes[k].low, own.type));
+        emit_bind(e, axes[k].name, own);
+    }
+}
+
+/* Goes into the body. Count and step are below the type's sign bit, so the counter does not wrap. */
 static struct open_loop_state open_grid_loop(struct emitter *e, size_t along)
 {
     const struct launch *launch = e->entry.launch;
@@ -123,27 +143,10 @@ static struct open_loop_state open_grid_loop(struct emitter *e, size_t along)
     for (size_t k = 1; k < n; k++)
         total = emit_binary(e, SpvOpIMul, total, emit_measured(e, axes[k].count, type));
     struct open_loop_state open = {.step = emit_conversion(e, emit_grid_size(e, along), type).id};
-    const struct value first = emit_conversion(
-        e, emit_builtin(e, launch->is_cooperative ? BUILTIN_GROUP : BUILTIN_THREAD, along), type);
+    const struct value first = emit_conversion(e, emit_builtin(e, BUILTIN_THREAD, along), type);
     open.loop = loop_open(&e->entry.function, emit_type(e, type), first.id);
-    loop_test(&e->entry.function, &open.loop,
-              emit_test(e, SpvOpULessThan, open.loop.counter, total.id));
-    struct value rest = {open.loop.counter, type};
-    for (size_t k = 0; k < n; k++) {
-        struct value own = rest;
-        if (k + 1 < n) {
-            const struct value count = emit_measured(e, axes[k].count, type);
-            own = emit_binary(e, SpvOpUMod, rest, count);
-            rest = emit_binary(e, SpvOpUDiv, rest, count);
-        }
-        if (axes[k].type == TYPE_LONG)
-            emitter_type_for(e, interval_of_width(WIDE_BITS));
-        own = emit_conversion(e, own, axes[k].type);
-        emit_bind(e, axes[k].name,
-                  expr_is_int(axes[k].low, 0)
-                      ? own
-                      : emit_binary(e, SpvOpIAdd, own, emit_measured(e, axes[k].low, own.type)));
-    }
+    loop_test(&e->entry.function, &open.loop, emit_test(e, SpvOpULessThan, open.loop.counter, total.id));
+    bind_axes(e, along, (struct value){open.loop.counter, type});
     return open;
 }
 
@@ -161,7 +164,11 @@ void emit_launch(struct emitter *e, const struct launch *launch)
             emit_binary(e, SpvOpUMod, value, emit_integer_constant(e, TYPE_INT, digit.modulus)));
     }
     struct open_loop_state loops[GRID_AXES];
-    const size_t n = launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES;
+    for (size_t along = 0; along < GRID_AXES && launch->starts[along]; along++) {
+        const struct value start = emit_name(e, launch->starts[along]);
+        bind_axes(e, along, emit_binary(e, SpvOpIAdd, start, emit_conversion(e, emit_builtin(e, BUILTIN_GROUP, along), start.type)));
+    }
+    const size_t n = launch->is_cooperative ? 0 : launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES;
     for (size_t along = n; along-- > 0;)
         loops[along] = open_grid_loop(e, along);
     emit_node(e, launch->body);

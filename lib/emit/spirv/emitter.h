@@ -85,7 +85,7 @@ struct value emit_zero_or_one(struct emitter *e, spirv_id condition, enum scalar
 
 void emit_entry_start(struct emitter *e, const struct launch *launch);
 void emit_entry_finish(struct emitter *e);
-/* These two are below 2^31. The size of the grid is in the launch's units. */
+/* These two are below 2^31. The size of the grid is in threads. */
 struct value emit_builtin(struct emitter *e, enum builtin builtin, size_t axis);
 struct value emit_grid_size(struct emitter *e, size_t axis);
 /* A pointer into the array's buffer. */

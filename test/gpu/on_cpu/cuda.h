@@ -101,8 +101,6 @@ inline void run_group()
 
 inline void launch(std::function<void()> kernel, dim3 grid, dim3 block)
 {
-    // ON_CPU_GROUPS=N cuts each axis of a grid down to N groups.
-    static const char *const most = getenv("ON_CPU_GROUPS");
     if (!grid.x || !grid.y || !grid.z || grid.y > 65535 || grid.z > 65535 || block.z > 64 ||
         block.x * block.y * block.z > 1024)
         stop("the launch is beyond the limits of a device");
@@ -110,8 +108,6 @@ inline void launch(std::function<void()> kernel, dim3 grid, dim3 block)
         launch_error = cudaErrorUnknown;
         return;
     }
-    for (unsigned *size : {&grid.x, &grid.y, &grid.z})
-        *size = most ? min(*size, (unsigned)atoi(most)) : *size;
     gridDim = grid, blockDim = block, body = kernel;
     // Backwards, so that code which relies on the order of the groups goes wrong.
     for (size_t b = (size_t)grid.x * grid.y * grid.z; b-- > 0;) {
