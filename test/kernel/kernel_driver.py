@@ -122,7 +122,7 @@ class Flags(unittest.TestCase):
         self.refused("<stdin>:1:1: .*kernel file, which needs a target", good)
         self.refused("<stdin>:1:1: unknown key 'domain'", f'domain: "{SQUARE}"', "--target=c")
         self.refused("<stdin>:7:5: member 0 .* not defined", kernel("A[i][j] = 0", "(i : i > 2)"), "--target=c")
-        self.refused("--target is c, openmp", good, "--target=cuda", status=2)
+        self.refused("--target is c, openmp", good, "--target=metal", status=2)
         self.refused("exclude each other", good, "--target=c", "--json", status=2)
         self.refused("prototype gives", good, "--target=c", "--parameter-width=20", status=2)
         self.refused("need --target", good, "--tile=2", status=2)
