@@ -10,6 +10,8 @@ enum {
     /* A rival may take this many times the effort of the first plan, and a little more. */
     MAX_GROWTH = 4,
     SPARE_EFFORT = 32,
+    /* A plan that took more steps, for its hard queries, gets no rival. */
+    MAX_FIRST_STEPS = 1 << 22,
     /* The paths of a trial run through the plan: at first, and once two estimates disagree. */
     FEW_PATHS = 8,
     MANY_PATHS = 128
@@ -85,7 +87,8 @@ static void set_paths(loom_ctx *ctx, struct search *search, int paths)
 static bool may_go_on(const loom_ctx *ctx, const struct search *search)
 {
     return search->list.n <= MAX_STATEMENTS &&
-           search->effort + search->first.choices.effort <= MAX_EFFORT && !ctx_is_thrifty(ctx) &&
+           search->effort + search->first.choices.effort <= MAX_EFFORT &&
+           search->first_steps <= MAX_FIRST_STEPS && !ctx_is_thrifty(ctx) &&
            (!ctx->max_steps || ctx->steps + MAX_GROWTH * search->first_steps <= ctx->max_steps / 2);
 }
 
