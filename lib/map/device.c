@@ -134,12 +134,23 @@ static bool has_sequential_loop(const loom_ast_node *node)
     return found;
 }
 
+static bool fills_shared(const struct launch *launch, const loom_ast_node *node)
+{
+    while (node->type != loom_ast_node_user)
+        node = node->children[0];
+    for (size_t i = 0; i < launch->n_variables; i++)
+        if (launch->variables[i].variable->id == nest_statement(node)->assignments->target->argument->id)
+            return launch->variables[i].is_shared;
+    return false;
+}
+
+/* A copy keeps an address in registers for each element that it has in flight. */
 int loop_unrolling(const struct launch *launch, const loom_ast_node *loop)
 {
-    enum { LOADS_IN_FLIGHT = 8, LONGEST_STRIP = 32 };
+    enum { LOADS_IN_FLIGHT = 8, COPIES_IN_FLIGHT = 4, LONGEST_STRIP = 32 };
     const loom_ast_node *body = loop->children[0];
     if (loop_is_over_points(loop))
-        return UNROLL_FULLY;
+        return fills_shared(launch, loop) ? COPIES_IN_FLIGHT : UNROLL_FULLY;
     if (!launch->is_cooperative || node_is_degenerate(loop) || has_sequential_loop(body))
         return 1;
     const loom_ast_expr *end = loop->expr->args[1];

@@ -144,6 +144,54 @@ class Cuda(InFolder):
         self.assertLessEqual({"cudaMalloc", "cudaMallocHost", "cudaMemcpyAsync", "cudaStreamSynchronize", "a launch"}, failed)
 
 
+class Runtimes(InFolder):
+    MAIN = """#include <polyloom/runtime.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv) {
+  const int steps = atoi(argv[argc - 2]), n = atoi(argv[argc - 1]);
+  for (int call = 0; call < 2; call++) {
+    int *A = calloc(2 * n + 2, sizeof *A), right = 0;
+    for (int i = 0; i < 2 * n + 2; i++) A[i] = i;
+    f(steps, n, A, (int[2]){0});
+    for (int i = 0; i < 2 * n + 2; i++) right += A[i] == i + (i > 1 && !loom_API_error()) * steps;
+    printf("%d %s\\n", right == 2 * n + 2, loom_API_error() ? loom_API_error() : loom_API_device());
+  }
+}
+"""
+    KERNEL = Kernel("""function: void f(int steps, int n, int A[2 * n + 2], int B[2])
+statements:
+  S[t, i]: A[i] += B[0];
+  T[t]: B[0] = A[2] > 0;
+schedule:
+  domain: "[steps, n] -> { S[t, i] : 0 <= t < steps and 2 <= i < 2n + 2; T[t] : 0 <= t < steps }"
+  child: {schedule: "{ S[t, i] -> [t, i]; T[t] -> [t, 0] }"}
+""")
+
+    def build(self, name, *extra):
+        device = DEVICES[name]
+        if not device.is_there:
+            self.skipTest(f"{name} is missing")
+        (self.folder / "main.c").write_text(self.KERNEL.translate(DRIVER, f"--target={device.target}") + self.MAIN.replace("API", device.target))
+        run(["gcc", *C_FLAGS, self.folder / "main.c", *extra, *device.flags, "-o", self.folder / "main"])
+        return lambda *arguments, **changes: device.execute(self.folder / "main", *arguments, **changes).splitlines()
+
+    def test_vulkan(self):
+        execute = self.build("lavapipe", HERE / "mock_vulkan.c")
+        *calls, report = execute("600", "1", VK_INSTANCE_LAYERS="")
+        self.assertEqual([line.split()[:2] for line in calls], [["1", "llvmpipe"]] * 2)
+        n_cached, longest_batch = map(int, report.split())
+        self.assertEqual(n_cached, 2, "each array has one staging buffer, which is cached and serves both calls")
+        self.assertLessEqual(longest_batch, 256)
+        first, second, _ = execute("9", "1", MOCK_LOST="3", VK_INSTANCE_LAYERS="")
+        self.assertRegex(f"{first}\n{second}", "^1 .*the device is lost\n1 llvmpipe")
+        self.assertEqual([line[:2] for line in execute("1", "4500000", VK_INSTANCE_LAYERS="")[:2]], ["1 "] * 2)
+
+    def test_a_gpu_without_spirv_comes_before_a_cpu_with_it(self):
+        execute = self.build("pocl", HERE / "mock_opencl.c", "-Wl,--no-as-needed", "-lOpenCL")
+        self.assertEqual(execute("2", "5", POCL_DEVICES="cpu cpu", POLYLOOM_OPENCL=""), ["1 OpenCL 1.2 GPU"] * 2)
+
+
 if __name__ == "__main__":
     if not is_default_build():
         sys.exit(SKIPPED)

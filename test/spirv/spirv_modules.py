@@ -87,7 +87,7 @@ class Modules(unittest.TestCase):
         self.assertIn(("float", "x"), [(i["type"], i["value"]) for i in entry["inputs"]])
         self.assertEqual(described["host"]["then"]["expr"], {"op": "call", "args": ["dispatch_0", "n", "n", 1]})
         [entry] = self.translate(kernel, "spirv64-unknown-opencl")["entry_points"]
-        self.assertEqual([i["array"] for i in entry["inputs"] if "array" in i], ["A", "B"])
+        self.assertEqual([i["array"] for i in entry["inputs"] if "array" in i], ["B", "A"])
 
     def test_sequential_loops_around_the_grid_stay_on_the_host(self):
         head = "void f(int n, int A[n][n][n][n][n])"
