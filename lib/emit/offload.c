@@ -68,6 +68,13 @@ static void put_directive(loom_printer *p, const struct offload *offload,
         put_number_clause(p, region->is_openacc ? " vector_length(" : " thread_limit(",
                           (int64_t)launch->group_size[0] * launch->group_size[1] *
                               launch->group_size[2]);
+    /* Unless told otherwise, GCC copies these back after each construct. */
+    for (size_t i = 0; region->is_openacc && i < launch->n_inputs; i++)
+        if (is_host_iterator(offload, &launch->inputs[i])) {
+            put_text(p, " firstprivate(");
+            put_c_name(p, launch->inputs[i].name);
+            put_char(p, ')');
+        }
     put_construct_clauses(p, region, launch->body);
 }
 

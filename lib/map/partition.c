@@ -282,7 +282,10 @@ static stage_list split_component(struct search *s, struct region *r)
     stage_list whole = {0};
     LIST_PUSH(ctx, whole, (struct stage){strands_of(ctx, r), r->place});
     const size_t n_long = count_long_axes(ctx, whole);
-    const size_t position = n_long < 2 ? carrying_position(s, r, 0) : SIZE_MAX;
+    /* Two axes mostly fill a device, so then it takes two more to pay for the launches. */
+    const size_t wanted = n_long + (n_long < 2 ? 1 : 2);
+    const bool has_room = strand_rank(strands_deepest(whole.at->strands)) >= wanted;
+    const size_t position = has_room ? carrying_position(s, r, 0) : SIZE_MAX;
     if (position == SIZE_MAX)
         return whole;
     const size_t n_locals = s->kernel->n_locals;
@@ -296,7 +299,7 @@ static stage_list split_component(struct search *s, struct region *r)
         memcpy(s->is_buffer, former, n_locals);
         parts = split_by_wave(s, r, position);
     }
-    if (count_long_axes(ctx, parts) > n_long)
+    if (count_long_axes(ctx, parts) >= wanted)
         return parts;
     memcpy(s->is_buffer, former, n_locals);
     return whole;

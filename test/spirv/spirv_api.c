@@ -173,8 +173,10 @@ TEST(survives_failed_allocations)
         loom_ctx *ctx = loom_ctx_alloc();
         loom_kernel *kernel = loom_kernel_read(ctx, text, strlen(text), NULL);
         ck_assert_ptr_nonnull(kernel);
+        if (failing % 2)
+            kernel = loom_kernel_optimize_for_device(kernel);
         ctx->failing_allocation = failing;
-        loom_spirv_target *target = loom_spirv_target_from_triple(ctx, "spirv-unknown-vulkan");
+        loom_spirv_target *target = loom_spirv_target_from_triple(ctx, "spirv64-unknown-opencl");
         loom_spirv_program *program = loom_kernel_to_spirv(kernel, target);
         loom_spirv_target_free(target);
         loom_kernel_free(kernel);
