@@ -1,4 +1,6 @@
 /* Target descriptions, the module builder, and failures on the way to a program. */
+#include <polyloom/device.h>
+
 #include <stdlib.h>
 #include <string.h>
 
