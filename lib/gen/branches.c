@@ -132,6 +132,20 @@ static struct plan *inside(loom_ctx *ctx, struct plan *plan, const struct set *c
     return plan;
 }
 
+/* Whether an unguarded plan runs nothing without the condition, and the next would test it again.
+ */
+static bool is_bridge(loom_ctx *ctx, const struct plan *plan, const struct plan *next,
+                      struct facts facts, const struct set *condition)
+{
+    if (condition->n != 1 || !uniform_allows_set(plan, condition) ||
+        !needs_all(ctx, next, facts, condition))
+        return false;
+    for (size_t i = 0; i < condition->parts[0]->n; i++)
+        if (!plan_enforces(ctx, plan, facts.hull, condition->parts[0]->cons[i]))
+            return false;
+    return true;
+}
+
 struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, struct facts facts)
 {
     struct branches branches = {
@@ -143,8 +157,13 @@ struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, st
     size_t next = 1;
     for (; next < window && n_passed < MAX_PASSED; next++) {
         struct plan *plan = plans->at[next];
-        if (set_is_plain_universe(plan->guard))
-            break;
+        if (set_is_plain_universe(plan->guard)) {
+            if (n_passed > 0 || next + 1 == window ||
+                !is_bridge(ctx, plan, plans->at[next + 1], facts, branches.condition))
+                break;
+            LIST_PUSH(ctx, branches.when_true, plan);
+            continue;
+        }
         const bool is_true = needs_all(ctx, plan, facts, branches.condition);
         bool is_taken = is_true || (ctx->options.allow_else &&
                                     are_disjoint(ctx, plan->guard, branches.condition, facts));

@@ -362,7 +362,7 @@ static double score(const loom_ctx *ctx, const struct cost *cost, const struct c
 {
     static const struct {
         struct weight size, tests;
-    } weights[] = {[loom_favor_balance] = {{5, 6}, {2, 4}},
+    } weights[] = {[loom_favor_balance] = {{5, 6}, {2, 6}},
                    [loom_favor_size] = {{12, 0}, {1, 0}},
                    [loom_favor_speed] = {{1, 0}, {4, 0}}};
     const double slack = 10; /* one token or test more in a tiny nest is no large ratio */
@@ -371,8 +371,12 @@ static double score(const loom_ctx *ctx, const struct cost *cost, const struct c
     /* A run that met more calls than the first plan's met more tests too, by chance. */
     const double chance = (first->calls + slack) / (cost->calls + slack);
     const double correction = chance < 0.8 ? 1 : chance > 2 ? 2 : chance;
+    struct weight of_tests = weights[ctx->options.favor].tests;
+    /* Where the guards outnumber the calls by far, they are most of the running time. */
+    if (first->guards > 2 * first->calls)
+        of_tests.always *= 2;
     return weigh(size, weights[ctx->options.favor].size, 1.35) *
-           weigh(tests * correction, weights[ctx->options.favor].tests, 1.2);
+           weigh(tests * correction, of_tests, 1.2);
 }
 
 bool cost_is_better(const loom_ctx *ctx, const struct cost *a, const struct cost *b,

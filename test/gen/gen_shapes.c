@@ -24,6 +24,10 @@ static const struct shape {
      "[n, a, b, c, d] -> { A[i] -> [i] : 0 <= i < n and i != a and i != b and i != c and i != d }"
      " { : } { }",
      1, 1, 1},
+    {"a loop between two equal tests goes under them",
+     "[n] -> { A[i] -> [i, 0] : 0 <= i < n; B[i] -> [i + 1, 1] : 0 <= i < n } { : }"
+     " { [i, s] -> separate[0] }",
+     1, 1, 2},
     {"a bounded remainder is a stride",
      "[s] -> { A[a, b, c] -> [a, b, c] : 0 <= a <= 2 and 0 <= b <= 3 and 12c = s - 4a - b }"
      " [s] -> { : 0 <= s <= 23 } { }",
