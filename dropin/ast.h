@@ -10,8 +10,6 @@
 #include <isl/val.h>
 #include <stdbool.h>
 
-#include "rival.h"
-
 enum { N_OPERATORS = isl_ast_expr_op_address_of + 1 };
 
 /* The first member of each counted object. */

@@ -34,9 +34,8 @@ isl_ast_build *build_at(struct bridge *bridge, loom_ast_build *place,
     return build;
 }
 
-GUARDED isl_ast_build *isl_ast_build_copy(isl_ast_build *build)
+isl_ast_build *isl_ast_build_copy(isl_ast_build *build)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_copy(build);
 }
 
@@ -54,9 +53,8 @@ isl_ast_build *isl_ast_build_free(isl_ast_build *build)
     return NULL;
 }
 
-GUARDED isl_ctx *isl_ast_build_get_ctx(isl_ast_build *build)
+isl_ctx *isl_ast_build_get_ctx(isl_ast_build *build)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_ctx(build);
 }
 

@@ -36,9 +36,8 @@ isl_ast_expr *expr_finish(isl_ast_expr *expr)
     return expr;
 }
 
-GUARDED isl_ast_expr *isl_ast_expr_copy(isl_ast_expr *expr)
+isl_ast_expr *isl_ast_expr_copy(isl_ast_expr *expr)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_copy(expr);
 }
 
@@ -147,9 +146,8 @@ isl_ast_expr *isl_ast_expr_call(isl_ast_expr *function, isl_ast_expr_list *argum
     return apply(isl_ast_expr_op_call, function, arguments);
 }
 
-GUARDED isl_ctx *isl_ast_expr_get_ctx(isl_ast_expr *expr)
+isl_ctx *isl_ast_expr_get_ctx(isl_ast_expr *expr)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_ctx(expr);
 }
 

@@ -22,17 +22,15 @@ static LIST *LOCAL(make)(isl_ctx *ctx, size_t capacity)
     return list;
 }
 
-GUARDED LIST *LIST_FN(alloc)(isl_ctx *ctx, int n)
+LIST *LIST_FN(alloc)(isl_ctx *ctx, int n)
 {
-    REFUSE_CALL_FROM_ISL();
     if (ctx && n < 0)
         return FAIL(ctx, isl_error_invalid, "a list cannot have a negative length");
     return LOCAL(make)(ctx, (size_t)n);
 }
 
-GUARDED LIST *LIST_FN(copy)(LIST *list)
+LIST *LIST_FN(copy)(LIST *list)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_copy(list);
 }
 
@@ -66,9 +64,8 @@ static bool LOCAL(has_range)(const LIST *list, size_t first, size_t n)
     return has_range;
 }
 
-GUARDED isl_ctx *LIST_FN(get_ctx)(LIST *list)
+isl_ctx *LIST_FN(get_ctx)(LIST *list)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_ctx(list);
 }
 

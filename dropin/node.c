@@ -24,9 +24,8 @@ isl_ast_node *node_finish(isl_ast_node *node)
     return is_whole ? node : isl_ast_node_free(node);
 }
 
-GUARDED isl_ast_node *isl_ast_node_copy(isl_ast_node *node)
+isl_ast_node *isl_ast_node_copy(isl_ast_node *node)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_copy(node);
 }
 
@@ -83,9 +82,8 @@ isl_ast_node *isl_ast_node_block_from_children(isl_ast_node_list *list)
     return node;
 }
 
-GUARDED isl_ctx *isl_ast_node_get_ctx(isl_ast_node *node)
+isl_ctx *isl_ast_node_get_ctx(isl_ast_node *node)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_ctx(node);
 }
 

@@ -29,9 +29,8 @@ isl_id_to_ast_expr *isl_id_to_ast_expr_alloc(isl_ctx *ctx, int min_size)
     return make_table(isl_id_list_alloc(ctx, capacity), isl_ast_expr_list_alloc(ctx, capacity));
 }
 
-GUARDED isl_id_to_ast_expr *isl_id_to_ast_expr_copy(isl_id_to_ast_expr *hmap)
+isl_id_to_ast_expr *isl_id_to_ast_expr_copy(isl_id_to_ast_expr *hmap)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_copy(hmap);
 }
 
@@ -45,9 +44,8 @@ isl_id_to_ast_expr *isl_id_to_ast_expr_free(isl_id_to_ast_expr *hmap)
     return NULL;
 }
 
-GUARDED isl_ctx *isl_id_to_ast_expr_get_ctx(isl_id_to_ast_expr *hmap)
+isl_ctx *isl_id_to_ast_expr_get_ctx(isl_id_to_ast_expr *hmap)
 {
-    REFUSE_CALL_FROM_ISL();
     return object_ctx(hmap);
 }
 

@@ -4,7 +4,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -28,19 +27,26 @@ class Host(InFolder):
         return done.stdout
 
 
-class Ctypes(unittest.TestCase):
+class Ctypes(InFolder):
     PARTS = {"tree": "S(c0);", "schedule_map": "S(c0);", "callback": "S(c0);", "expression": "n + 1", "by_hand": "1 + 1"}
     CLIENT = [sys.executable, HERE / "ctypes_client.py"]
 
-    def test_preloading_gives_the_remedy_and_that_works(self):
+    def test_preloading_replaces_what_is_looked_up_in_libisl(self):
         for part, code in self.PARTS.items():
             with self.subTest(part):
-                done = subprocess.run([*self.CLIENT, "libisl.so.23", part], capture_output=True, text=True, env={**os.environ, **PRELOAD})
-                self.assertEqual(done.returncode, 1, done.stderr)
-                library = re.search("isl_dlname = '(.*?)'", done.stderr)[1]
-                self.assertIn(code, run(*self.CLIENT, library, part, env=PRELOAD).stdout)
+                ours = run(*self.CLIENT, "libisl.so.23", part, env=PRELOAD).stdout
+                self.assertIn(code, ours)
+                self.assertEqual(ours, run(*self.CLIENT, DROP_IN, part).stdout)
 
-    def test_the_remedy_needs_no_preloading(self):
+    def test_other_libraries_are_found_by_the_path_of_their_caller(self):
+        (self.folder / "plugins").mkdir()
+        (self.folder / "empty.c").write_text("int answer;\n")
+        (self.folder / "main.c").write_text('#include <dlfcn.h>\nint main(void) { return !dlopen("libplugin.so", RTLD_NOW) || !dlopen(0, RTLD_NOW); }\n')
+        run("gcc", "-shared", self.folder / "empty.c", "-o", self.folder / "plugins/libplugin.so")
+        run("gcc", self.folder / "main.c", "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins", "-ldl", "-o", self.folder / "main")
+        run(self.folder / "main", env=PRELOAD)
+
+    def test_the_drop_in_can_be_opened_in_place_of_libisl(self):
         for part, code in self.PARTS.items():
             self.assertIn(code, run(*self.CLIENT, DROP_IN, part).stdout)
 

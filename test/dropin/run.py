@@ -100,7 +100,7 @@ class Exports(unittest.TestCase):
         exported = set(re.findall(r" [A-Z] ([^_]\w+)", run("nm", "-D", "--defined-only", DROP_IN).stdout))
         self.assertGreater(len(declared), 150)
         self.assertEqual(declared - exported, set())
-        self.assertEqual({name for name in exported if not re.fullmatch(layer, name)}, set())
+        self.assertEqual({name for name in exported if not re.fullmatch(layer, name)}, {"dlopen"})
         self.assertEqual(re.findall(rf"\b{layer}", run("nm", "-D", "-u", DROP_IN).stdout), [])
 
 
