@@ -48,7 +48,14 @@ bool parser_at_nan(const struct parser *parser)
            !parser_lookup(parser);
 }
 
-enum surprise { SURPRISE_NAN, SURPRISE_STRICT, SURPRISE_LEXICOGRAPHIC, SURPRISE_EXTREMUM };
+enum surprise {
+    SURPRISE_NAN,
+    SURPRISE_STRICT,
+    SURPRISE_LEXICOGRAPHIC,
+    SURPRISE_EXTREMUM,
+    SURPRISE_GROUPING,
+    SURPRISE_WHOLE_SUM
+};
 
 static void warn(struct parser *parser, const char *at, enum surprise surprise)
 {
@@ -59,7 +66,11 @@ static void warn(struct parser *parser, const char *at, enum surprise surprise)
         [SURPRISE_LEXICOGRAPHIC] = "as in isl, a lexicographic comparison holds only where its "
                                    "fractions are integers; use floor() or ceil()",
         [SURPRISE_EXTREMUM] = "min and max of fractions are exact here, but isl 0.27 leaves them "
-                              "undefined at some points; use floor() or ceil()"};
+                              "undefined at some points; use floor() or ceil()",
+        [SURPRISE_GROUPING] = "the signs and factors before this operator group as in isl, and not "
+                              "as in polyloom 0.1; put its left operand in parentheses",
+        [SURPRISE_WHOLE_SUM] = "isl would apply this operator to the whole sum before it; put its "
+                               "left operand in parentheses"};
     if (!wants_warnings(parser->lexer.ctx) || (parser->warned & (1U << surprise)))
         return;
     parser->warned |= 1U << surprise;
@@ -286,6 +297,8 @@ static void parse_division(struct parser *parser, struct value *value)
     struct lexer *lexer = &parser->lexer;
     const int operation = lexer->token;
     struct operand operand;
+    if (parser->is_regrouped && operation != '/')
+        warn(parser, lexer->at, SURPRISE_GROUPING);
     lexer_advance(lexer);
     parse_primary(parser, &operand);
     const num divisor = as_divisor(parser, &operand);
@@ -339,6 +352,7 @@ static bool parse_product(struct parser *parser, bool inner, bool is_number, str
         return false;
     const bool leads =
         is_constant && (is_number || lexer->token != '*' || !at_plain_factors(lexer, inner));
+    parser->is_regrouped |= is_constant && !leads;
     lexer_accept(lexer, '*');
     struct operand factor;
     parser_enter(parser);
@@ -361,8 +375,11 @@ static void parse_operations(struct parser *parser, bool inner, struct operand *
     }
     while (parse_product(parser, inner, false, result))
         ;
-    if (lexer->token == '/')
+    parser->is_regrouped |= inner && lexer->token == TOKEN_MOD;
+    if (lexer->token == '/') {
         parse_division(parser, &result->value);
+        parser->is_regrouped |= inner && lexer->token == TOKEN_FLOOR_DIVIDE;
+    }
     if (lexer->token == TOKEN_FLOOR_DIVIDE)
         parse_division(parser, &result->value);
 }
@@ -384,8 +401,12 @@ static num parse_signs(struct lexer *lexer)
 static struct surplus parse_factor(struct parser *parser, bool inner, struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
+    const bool was_regrouped = parser->is_regrouped;
+    const char *start = lexer->at;
     num sign = parse_signs(lexer);
     const bool is_number = lexer->token == TOKEN_NUMBER;
+    const bool touches_minus = lexer->at > start && lexer->at[-1] == '-';
+    parser->is_regrouped = is_number && touches_minus != (sign < 0 && !inner);
     parse_primary(parser, result);
     if (is_number && !inner) {
         result->value.linear.constant *= sign;
@@ -406,6 +427,7 @@ static struct surplus parse_factor(struct parser *parser, bool inner, struct ope
     }
     if (sign < 0)
         value_scale(lexer, as_value(parser, result), -1, 1);
+    parser->is_regrouped = was_regrouped || (inner && parser->is_regrouped);
     return surplus.at == lexer->at ? (struct surplus){0} : surplus;
 }
 
@@ -518,9 +540,7 @@ static bool parse_chain(struct parser *parser, bool lists, struct condition *int
     if (result->is_condition || !(is_comparison(lexer->token) || (lists && lexer->token == ',')))
         return false;
     if (surplus && follows_parenthesis)
-        lexer_fail(lexer, surplus,
-                   "isl would apply this operator to the whole sum before it; put its left "
-                   "operand in parentheses");
+        warn(parser, surplus, SURPRISE_WHOLE_SUM);
     struct operand spare;
     struct operand *storage = &spare;
     value_list left = parse_list(parser, lists, result);

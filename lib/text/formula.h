@@ -25,6 +25,8 @@ struct parser {
     const char *opened;             /* the token after the latest '(' */
     unsigned nesting;
     unsigned warned; /* a bit for each surprise that has had its warning */
+    /* Release 0.1.0 grouped the current factor otherwise, which matters once it is rounded. */
+    bool is_regrouped;
 };
 
 struct operand {

@@ -188,6 +188,14 @@ static void hide_operators(char *text, size_t length)
     }
 }
 
+static void warn_of_escape(loom_ctx *ctx, const struct source *source, struct entry mark)
+{
+    const char *at = memchr(mark.value, '\\', (size_t)(mark.end - mark.value));
+    if (at && wants_warnings(ctx))
+        place_warn(ctx, source_place(source, at),
+                   "a backslash in a mark starts one of YAML's escapes, but isl would keep it");
+}
+
 static void rewrite(loom_ctx *ctx, struct source *source, size_t length,
                     size_t (*write)(const struct source *source, char *out))
 {
@@ -219,8 +227,13 @@ const char *yaml_text_prepare(loom_ctx *ctx, struct source *source)
         return source->begin;
     char *text = memcpy(SCRATCH(ctx, char, length), source->begin, length);
     for (struct entry entry = next_entry(source, source->begin); entry.type != NO_KEY;
-         entry = next_entry(source, entry.end))
-        if (entry.type == NOTATION && entry.value < entry.end && *entry.value == '"')
+         entry = next_entry(source, entry.end)) {
+        if (entry.value == entry.end || *entry.value != '"')
+            continue;
+        if (entry.type == NOTATION)
             hide_operators(text + (entry.value - source->begin), (size_t)(entry.end - entry.value));
+        else if (entry.type == MARK)
+            warn_of_escape(ctx, source, entry);
+    }
     return text;
 }

@@ -40,6 +40,12 @@ CASES = [
     (LINE.replace("< n", "<= n/2"), "", None),
     (LINE.replace("< n", "<= min(n/2, 7)"), "", ":1:34: warning: min and max of fractions"),
     (LINE.replace("< n", "< n and i/2 << 9"), "", ":1:43: warning: as in isl, a lexicographic"),
+    *[(LINE.replace("< n", f"< {text}"), "", f":1:{33 + text.index('//' if '//' in text else 'mod')}: warning: the signs and factors")
+      for text in ["- 7 // 2 + n", "3 * -7 // 2 + n", "2n * 3 mod 4", "2n / 3 // 4", "(2) * 3 // 4", "- 2n * 3 / 3 mod 4"]],
+    *[(LINE.replace("< n", f"< {text}"), "", None) for text in ["-7 // 2 + n", "n - 7 // 2", "- 2n mod 3 + 9", "(2n * 3) mod 4", "n * 3 mod 4"]],
+    (LINE.replace("< n", "< n and (1 + i * 3 mod 4 < n)"), "", ":1:50: warning: isl would apply this operator to the whole sum"),
+    (BAND + '  child: { mark: "a\\tb" }', "", ":4:20: warning: a backslash in a mark"),
+    (BAND + "  child: { mark: 'a\\tb' }", "", None),
     ("{ S[nan] -> [0]; T[] -> [1] }", "", ":1:5: warning: NaN is an undefined value"),
     ("# C:\\\n" + BAND, "", ":1:5: warning: the comment ends in a backslash"),
     ("# C:\\\n#\n" + LINE, "", None),
@@ -72,6 +78,9 @@ class Warnings(unittest.TestCase):
 
     def test_a_time_that_is_a_fraction_keeps_its_meaning(self):
         self.assertEqual(call(text="{ S[i] -> [i/2] : 0 < i < 4 }").stdout, "S(2);\n")
+
+    def test_an_operator_after_a_parenthesis_keeps_to_its_term(self):
+        self.assertEqual(call(text="{ S[i] -> [i] : 0 <= i < 4 and (2 + i * 3 mod 4 = 5) }").stdout, "S(1);\n")
 
 
 class ModuleAndOutput(unittest.TestCase):

@@ -235,7 +235,7 @@ class SameAsIsl(unittest.TestCase):
             return "isl refuses"
         if not printed:
             return "we refuse: " + re.sub(r"^\S+ |\n[^\0]*", "", loom.ctx_last_error_msg(loom.ctx, gives=ctypes.c_char_p))
-        if any("min and max of fractions" in warning for warning in self.warnings):
+        if any(re.search("min and max of fractions|to the whole sum", warning) for warning in self.warnings):
             return "warned"
         if re.search(r"'(\s|\\|#.*)*\[", text):
             return "a tuple is renamed in print"
