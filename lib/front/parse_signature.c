@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/limits.h"
 #include "front/parse.h"
 #include "front/parse_expr.h"
@@ -105,16 +107,32 @@ const struct argument *signature_add(loom_ctx *ctx, struct signature *signature,
     return added;
 }
 
+/* A program has its own main, and generated code or the compiler's may call the others. */
+static void doubt_name(const struct lexer *lexer, const char *name)
+{
+    static const char taken[][sizeof "aligned_alloc"] = {
+        "main",          "abort", "exit",   "malloc",  "calloc", "realloc",
+        "aligned_alloc", "free",  "memcpy", "memmove", "memset", "memcmp"};
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
+        if (strcmp(name, taken[i]) == 0)
+            place_warn(lexer->ctx, lexer_place(lexer),
+                       "C gives the name '%s' a meaning, so the code may not compile, link or "
+                       "run; choose another name for the function",
+                       name);
+}
+
 const char *parse_prototype(struct parser *parser, struct signature *signature, size_t n_extra)
 {
     struct lexer *lexer = &parser->lexer;
     /* Sizes point to earlier arguments, so these must not move. */
     signature->arguments = STORE(lexer->ctx, struct argument, count_commas(*lexer) + 1 + n_extra);
     c_expect(lexer, "void");
-    const char *at = lexer->at;
+    const struct lexer at_name = *lexer;
     signature->name = c_read_name(lexer, "the name of the function");
     if (is_reserved_function(signature->name->name))
-        lexer_fail(lexer, at, "the C library already has a function '%s'", signature->name->name);
+        lexer_fail(lexer, at_name.at, "the C library already has a function '%s'",
+                   signature->name->name);
+    doubt_name(&at_name, signature->name->name);
     c_expect(lexer, "(");
     if (!c_is(lexer, ")") && !c_accept(lexer, "void"))
         do
