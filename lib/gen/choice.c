@@ -7,11 +7,11 @@ enum {
     MAX_EFFORT = 3000,
     /* Among more statements, the work for one loop grows faster than effort says. */
     MAX_STATEMENTS = 64,
+    /* Nor does effort see how hard the sets are. This many steps take about half a second. */
+    MAX_STEPS = 2000000,
     /* A rival may take this many times the effort of the first plan, and a little more. */
     MAX_GROWTH = 4,
     SPARE_EFFORT = 32,
-    /* A plan that took more steps, for its hard queries, gets no rival. */
-    MAX_FIRST_STEPS = 1 << 22,
     /* The paths of a trial run through the plan: at first, and once two estimates disagree. */
     FEW_PATHS = 8,
     MANY_PATHS = 128
@@ -53,7 +53,7 @@ struct search {
     planning *plan;
     size_t n_copies; /* before any candidate */
     size_t effort;   /* of all the candidates */
-    uint64_t first_steps;
+    uint64_t steps_before, first_steps;
     int paths; /* 0 until there are estimates */
     struct candidate first, best, next;
 };
@@ -88,7 +88,8 @@ static bool may_go_on(const loom_ctx *ctx, const struct search *search)
 {
     return search->list.n <= MAX_STATEMENTS &&
            search->effort + search->first.choices.effort <= MAX_EFFORT &&
-           search->first_steps <= MAX_FIRST_STEPS && !ctx_is_thrifty(ctx) &&
+           ctx->steps - search->steps_before + search->first_steps <= MAX_STEPS &&
+           !ctx_is_thrifty(ctx) &&
            (!ctx->max_steps || ctx->steps + MAX_GROWTH * search->first_steps <= ctx->max_steps / 2);
 }
 
@@ -140,9 +141,9 @@ void choose_plan(loom_ctx *ctx, const struct site *site, instance_list list, pla
     *search =
         (struct search){site, list, plan, .n_copies = *site->job->n_copies,
                         .first.choices = {.first_depth = site->depth, .max_effort = SIZE_MAX}};
-    const uint64_t steps = ctx->steps;
+    search->steps_before = ctx->steps;
     make(ctx, search, &search->first);
-    search->first_steps = ctx->steps - steps;
+    search->first_steps = ctx->steps - search->steps_before;
     search->best = search->first;
     for (enum choice choice = 0; choice < N_CHOICES; choice++)
         for (size_t depth = 0; search->best.choices.offered[choice] >> depth; depth++)
