@@ -113,8 +113,10 @@ static bool try_strips(loom_ctx *ctx, const struct fusion *fusion, const struct 
         (is_innermost && pair[0].design.is_vector != pair[1].design.is_vector))
         return false;
     row = join_rows(ctx, &united, &parts[1], rows, lag);
+    const bool are_peers = pair[0].design.outlook.depth == pair[1].design.outlook.depth;
     if (forks && !row_is_parallel(ctx, &united, row) &&
-        (row_is_parallel(ctx, &parts[0], row) || row_is_parallel(ctx, &parts[1], row)))
+        (row_is_parallel(ctx, &parts[anchor], row) ||
+         (are_peers && row_is_parallel(ctx, &parts[1 - anchor], row))))
         return false;
     *fused =
         (struct group){pair[anchor].design, united, {row, size}, pair[0].n_parts + pair[1].n_parts};

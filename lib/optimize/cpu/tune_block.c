@@ -6,12 +6,14 @@
 #include "optimize/cpu/tune.h"
 #include "optimize/rows.h"
 
+enum { MANY_STATEMENTS = 24 };
+
 struct blocking {
     struct model *model;
     const struct outlook *outlook;
     const struct block *block;
     struct situation situation;
-    bool is_ragged; /* narrower blocks would then take much code for few iterations */
+    bool is_thrifty; /* narrower blocks would take much code, or get few iterations */
 };
 
 /* The strips that are open, the rows first. */
@@ -112,7 +114,8 @@ static const struct step *tune_rows(loom_ctx *ctx, const struct blocking *blocki
         if (part != INSIDE)
             chain_add(ctx, &chain, (struct strip){axis_row(blocking, block->row_axis), 1},
                       STYLE_WHOLE);
-        if (part != INSIDE && width < block->width)
+        if (part != INSIDE &&
+            (width < block->width || blocking->model->kernel->n_statements > MANY_STATEMENTS))
             parts[part] = chain_finish(ctx, &chain);
         else
             parts[part] = chain_close(ctx, &chain,
@@ -138,7 +141,7 @@ static const struct step *tune_width(loom_ctx *ctx, const struct blocking *block
         const num narrower = width > block->lanes ? block->lanes : 1;
         if (part == INSIDE) {
             parts[part] = tune_rows(ctx, blocking, &chain.cluster, width);
-        } else if (blocking->is_ragged) {
+        } else if (blocking->is_thrifty) {
             parts[part] = chain_finish(ctx, &chain);
         } else {
             chain_add(ctx, &chain, (struct strip){axis_row(blocking, block->vector_axis), narrower},
@@ -180,7 +183,7 @@ static bool is_ragged(loom_ctx *ctx, const struct model *model, const struct des
             count_bits(involved) > 1)
             return true;
     }
-    return outlook->cluster.members.n > outlook->heavy.n;
+    return false;
 }
 
 const struct step *tune_block(loom_ctx *ctx, struct model *model, const struct design *design,
@@ -189,8 +192,10 @@ const struct step *tune_block(loom_ctx *ctx, struct model *model, const struct d
     const struct outlook *outlook = &design->outlook;
     const struct block *block = &design->block;
     situation.is_remainder = true;
-    const struct blocking blocking = {model, outlook, block, situation,
-                                      is_ragged(ctx, model, design)};
+    const bool is_thrifty = outlook->cluster.members.n > 1 ||
+                            model->kernel->n_statements > MANY_STATEMENTS ||
+                            is_ragged(ctx, model, design);
+    const struct blocking blocking = {model, outlook, block, situation, is_thrifty};
     const struct strip tile = {axis_row(&blocking, block->reductions.at[0]), block->depth};
     const struct strip across = {axis_row(&blocking, block->vector_axis), block->width};
     model_note(ctx, model, outlook->leader,
