@@ -46,7 +46,7 @@ static void *copy_share(void *data)
     return NULL;
 }
 
-void pack(const struct loom_run_section *section, char *packed, size_t start, size_t end,
+void pack(const struct loom_run_section *section, void *packed, size_t start, size_t end,
           bool is_inward)
 {
     size_t n = (end - start) / SHARE_BYTES;

@@ -9,11 +9,26 @@
 static const struct spelling {
     const char *head, *size[2], *global, *restricted, *shared, *barrier;
     const char *thread, *group, *first, *step;
-} spellings[] = {
-    [DIALECT_CUDA] = {"static __global__ void ", {"__launch_bounds__(", ") "}, "", "__restrict__ ", "__shared__ ", "__syncthreads();\n", "threadIdx.x",
-        "(int)blockIdx.$", "blockIdx.$ * blockDim.$ + threadIdx.$", "gridDim.$ * blockDim.$"},
-    [DIALECT_OPENCL] = {"__kernel void ", {"__attribute__((reqd_work_group_size(", ", 1, 1))) "}, "__global ", "restrict ", "__local ", "barrier(CLK_LOCAL_MEM_FENCE);\n",
-        "(int)get_local_id(0)", "(int)get_group_id(#)", "get_global_id(#)", "get_global_size(#)"}};
+} spellings[] = {[DIALECT_CUDA] = {"static __global__ void ",
+                                   {"__launch_bounds__(", ") "},
+                                   "",
+                                   "__restrict__ ",
+                                   "__shared__ ",
+                                   "__syncthreads();\n",
+                                   "threadIdx.x",
+                                   "(int)blockIdx.$",
+                                   "blockIdx.$ * blockDim.$ + threadIdx.$",
+                                   "gridDim.$ * blockDim.$"},
+                 [DIALECT_OPENCL] = {"__kernel void ",
+                                     {"__attribute__((reqd_work_group_size(", ", 1, 1))) "},
+                                     "__global ",
+                                     "restrict ",
+                                     "__local ",
+                                     "barrier(CLK_LOCAL_MEM_FENCE);\n",
+                                     "(int)get_local_id(0)",
+                                     "(int)get_group_id(#)",
+                                     "get_global_id(#)",
+                                     "get_global_size(#)"}};
 
 /* The keywords, macros and built-in names of both languages. A * stands for any end. */
 static bool is_device_word(const char *name)
@@ -77,7 +92,7 @@ void put_comment_lines(loom_printer *p, const char *lines)
 static void put_for_axis(loom_printer *p, const char *form, size_t along)
 {
     for (; *form; form++)
-        put_char(p, *form == '$' ? "xyz"[along] : *form == '#' ? "012"[along] : *form);
+        put_bytes(p, *form == '$' ? &"xyz"[along] : *form == '#' ? &"012"[along] : form, 1);
 }
 
 static void put_parameters(loom_printer *p, const struct spelling *spelling,
@@ -154,7 +169,8 @@ static void put_factor(loom_printer *p, const char *before, const loom_ast_expr 
     put_text(p, factor->n_args ? ")" : "");
 }
 
-static void open_grid_loop(loom_printer *p, const struct spelling *spelling, const struct launch *launch, size_t along)
+static void open_grid_loop(loom_printer *p, const struct spelling *spelling,
+                           const struct launch *launch, size_t along)
 {
     const size_t n = launch_axes_along(launch, along);
     put_indent(p);
@@ -169,7 +185,8 @@ static void open_grid_loop(loom_printer *p, const struct spelling *spelling, con
     open_brace(p);
 }
 
-static void put_axes(loom_printer *p, const struct spelling *spelling, const struct launch *launch, size_t along)
+static void put_axes(loom_printer *p, const struct spelling *spelling, const struct launch *launch,
+                     size_t along)
 {
     const size_t n = launch_axes_along(launch, along);
     const struct grid_axis *axes = launch->axes + along;

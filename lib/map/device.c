@@ -63,7 +63,9 @@ static loom_ast_expr *at_call(loom_ctx *ctx, loom_ast_expr *expr, struct affs pl
 /* The store holds the result, of whose range nothing is claimed. */
 static loom_ast_expr *joined(loom_ast_expr *a, enum loom_ast_expr_op_type op, loom_ast_expr *b)
 {
-    return expr_is_int(b, 0) ? a : plan_keep(a->ctx, expr_binary(op, loom_ast_expr_copy(a), loom_ast_expr_copy(b)));
+    return expr_is_int(b, 0)
+               ? a
+               : plan_keep(a->ctx, expr_binary(op, loom_ast_expr_copy(a), loom_ast_expr_copy(b)));
 }
 
 /* Inputs are written in the iterators around a call, so each call has a launch of its own. */
@@ -85,15 +87,23 @@ static loom_ast_node *launching(struct host *host, const loom_ast_node *call)
         const struct grid_axis *axes = n ? launch->axes + along : NULL;
         loom_ast_expr *count = plan_number(ctx, 1);
         for (size_t k = 0; k < n; k++)
-            count = plan_binary(loom_ast_expr_op_mul, count, at_call(ctx, axes[k].count, place, call));
+            count =
+                plan_binary(loom_ast_expr_op_mul, count, at_call(ctx, axes[k].count, place, call));
         counts[along] = count;
-        if (launch->starts[along]) {
-            loom_ast_expr *done = plan_keep(ctx, loom_ast_expr_from_id(loom_id_copy(launch->starts[along])));
-            loom_ast_expr *start = n > 1 ? done : joined(done, loom_ast_expr_op_add, at_call(ctx, axes->low, place, call));
-            LIST_PUSH(ctx, inputs, (struct input){done->id, n > 1 ? TYPE_LONG : axes->type, .value = start});
-            count = joined(joined(count, loom_ast_expr_op_sub, done), loom_ast_expr_op_min, plan_number(ctx, MAX_GROUPS));
+        if (n > 0 && launch->is_cooperative) {
+            loom_ast_expr *done =
+                plan_keep(ctx, loom_ast_expr_from_id(loom_id_copy(launch->starts[along])));
+            loom_ast_expr *start =
+                n > 1 ? done
+                      : joined(done, loom_ast_expr_op_add, at_call(ctx, axes->low, place, call));
+            LIST_PUSH(ctx, inputs,
+                      (struct input){done->id, n > 1 ? TYPE_LONG : axes->type, .value = start});
+            count = joined(joined(count, loom_ast_expr_op_sub, done), loom_ast_expr_op_min,
+                           plan_number(ctx, MAX_GROUPS));
         }
-        args[1 + along] = plan_binary(loom_ast_expr_op_mul, plan_number(ctx, launch->is_cooperative ? launch->group_size[along] : 1), count);
+        args[1 + along] = plan_binary(
+            loom_ast_expr_op_mul,
+            plan_number(ctx, launch->is_cooperative ? launch->group_size[along] : 1), count);
     }
     for (size_t i = 0; i < launch->n_inputs; i++) {
         struct input input = launch->inputs[i];
@@ -106,10 +116,12 @@ static loom_ast_node *launching(struct host *host, const loom_ast_node *call)
     for (size_t along = 0; along < GRID_AXES; along++)
         loom_ast_expr_copy(args[1 + along]);
     args[0] = loom_ast_expr_from_id(loom_id_alloc(ctx, launch->name, launch));
-    loom_ast_node *node = loom_ast_node_user_from_expr(loom_ast_expr_alloc_op(ctx, loom_ast_expr_op_call, 1 + GRID_AXES, args));
+    loom_ast_node *node = loom_ast_node_user_from_expr(
+        loom_ast_expr_alloc_op(ctx, loom_ast_expr_op_call, 1 + GRID_AXES, args));
     node = loom_ast_node_set_annotation(node, loom_id_copy(call->annotation));
     for (size_t along = 0; along < GRID_AXES && launch->starts[along]; along++)
-        node = loop_up_to(launch->starts[along], loom_ast_expr_copy(counts[along]), MAX_GROUPS, node);
+        node =
+            loop_up_to(launch->starts[along], loom_ast_expr_copy(counts[along]), MAX_GROUPS, node);
     return nest_hold(ctx, node);
 }
 
@@ -118,6 +130,11 @@ static loom_ast_node *with_launches(struct host *host, loom_ast_node *node)
 {
     if (node->type == loom_ast_node_user)
         return launching(host, node);
+    /* In the JSON of a module, each of these loops has an annotation. */
+    if (node->type == loom_ast_node_for)
+        node = nest_hold(host->ctx,
+                         loom_ast_node_set_annotation(loom_ast_node_copy(node),
+                                                      loom_id_alloc(host->ctx, NULL, NULL)));
     for (size_t i = 0; i < node->n_children; i++) {
         loom_ast_node *child = loom_ast_node_copy(with_launches(host, node->children[i]));
         node = nest_hold(host->ctx, node_set_child(loom_ast_node_copy(node), i, child));
@@ -139,7 +156,8 @@ static bool fills_shared(const struct launch *launch, const loom_ast_node *node)
     while (node->type != loom_ast_node_user)
         node = node->children[0];
     for (size_t i = 0; i < launch->n_variables; i++)
-        if (launch->variables[i].variable->id == nest_statement(node)->assignments->target->argument->id)
+        if (launch->variables[i].variable->id ==
+            nest_statement(node)->assignments->target->argument->id)
             return launch->variables[i].is_shared;
     return false;
 }

@@ -14,7 +14,7 @@ static const struct axis_plan *declared_axes(loom_ctx *ctx, const loom_kernel *k
     for (size_t k = 0; k < array->rank; k++) {
         loom_ast_expr *extent =
             array->sizes[k] ? plan_function(ctx, &scope, array_extent(ctx, array, k)) : NULL;
-        if (array->origin == ORIGIN_LOCAL &&
+        if (extent && array->origin == ORIGIN_LOCAL &&
             (extent->type != loom_ast_expr_int || extent->small < 1))
             extent = plan_binary(loom_ast_expr_op_max, extent, plan_number(ctx, 1));
         axes[k] =

@@ -55,10 +55,10 @@ static void give_the_rest(struct sizing *s, size_t n_axes)
 
 static struct sizing start(struct assembly *a, int room)
 {
-    struct sizing s = {a, .room = room};
-    for (size_t i = 0; i < a->phases.n; i++) {
+    struct sizing s = {a, a->phases.at, strands_deepest(a->phases.at->strands), room};
+    for (size_t i = 1; i < a->phases.n; i++) {
         const struct strand *lead = strands_deepest(a->phases.at[i].strands);
-        if (!s.lead || lead->order.n > s.lead->order.n)
+        if (lead->order.n > s.lead->order.n)
             s = (struct sizing){a, &a->phases.at[i], lead, room};
     }
     a->parts = 1;
@@ -134,9 +134,9 @@ static uint32_t reuse_of(const struct sizing *s, const struct operand *operand)
 /* One side of a product. Sizes are unknown, so several axes each get a small share. */
 static void give_side(struct sizing *s, uint32_t mask, int threads, int points)
 {
-    size_t axes[GRID_AXES];
-    size_t n = 0;
-    for (; mask && n < GRID_AXES; mask &= mask - 1)
+    size_t axes[GRID_AXES] = {(size_t)__builtin_ctz(mask)};
+    size_t n = 1;
+    for (mask &= mask - 1; mask && n < GRID_AXES; mask &= mask - 1)
         axes[n++] = (size_t)__builtin_ctz(mask);
     for (size_t k = 0; k + 1 < n; k++)
         give(s, axes[k], n == GRID_AXES ? SHORT_EXTENT : threads, 1);

@@ -166,7 +166,7 @@ static bool is_determined(loom_ctx *ctx, strand_list strands, size_t position)
 
 static void tidy(loom_ctx *ctx, strand_list strands, size_t position, strand_list *out)
 {
-    while (position < strands.at[0].order.n) {
+    while (strands.n > 0 && position < strands.at[0].order.n) {
         const bool is_sequence = strands_are_sequenced(strands, position);
         strand_list rest = strands;
         if (is_sequence && strands_take_first(ctx, &rest, position).n < strands.n) {

@@ -60,9 +60,11 @@ def keys(value, owner):
 
 def json_keys(driver, work, frozen):
     kernels = sorted(frozen.glob("*/*.yaml"))
+    # The second keeps a loop and a block on the host, however the first is mapped.
+    modules = [frozen / "kernels/kernel.yaml", frozen.parents[2] / "bench/gpu/kernels/lu.yaml"]
     outputs = {
         "ast": run(driver, "--json", *sorted(frozen.glob("schedules/*"))),
         "plan": run(driver, "--data-plan", *kernels),
-        **{api: run(driver, f"--target={api}", f"--spirv-module={work}/module", frozen / "kernels/kernel.yaml") for api in APIS},
+        **{api: "".join(run(driver, f"--target={api}", f"--spirv-module={work}/module", path) for path in modules) for api in APIS},
     }
     return {name: sorted(set(keys([json.loads(line) for line in text.splitlines()], "top"))) for name, text in outputs.items()}
