@@ -24,6 +24,7 @@ include lib/ast/local.am
 include lib/gen/local.am
 include lib/text/local.am
 include lib/formats/local.am
+include lib/picture/local.am
 include lib/kernel/local.am
 include lib/front/local.am
 include lib/analysis/local.am
@@ -38,6 +39,8 @@ include cfront/local.am
 include bench/local.am
 include dropin/local.am
 include cloog/local.am
+include cmake/local.am
+include python/local.am
 include test/fuzz/local.am
 include test/release/local.am
 if UNIT_TESTS

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "formats"]
+LAYERS = ["base", "num", "solve", "set", "schedule", "ast", "gen", "text", "formats", "picture"]
 LAYERS += ["kernel", "front", "analysis", "optimize", "map", "emit", "api"]
 ALLOWED: dict[str, list[str]] = {
     **{f"lib/{layer}": LAYERS[: i + 1] for i, layer in enumerate(LAYERS)},

@@ -13,7 +13,7 @@ warnings=(-Wall -Wextra -Wconversion -Werror)
 cores=$(nproc)
 
 echo "== clang-format"
-files '*.c' '*.h' | xargs clang-format --dry-run -Werror
+files '*.c' '*.h' '*.hpp' 'test/cpp/*.cpp' | xargs clang-format --dry-run -Werror
 
 echo "== clang-tidy"
 files '*.c' | xargs -P "$cores" -I{} clang-tidy --quiet {} -- "${flags[@]}" -fno-caret-diagnostics
@@ -26,6 +26,7 @@ for header in include/polyloom/*.h; do
     gcc -Iinclude "${warnings[@]}" -pedantic -fsyntax-only -std=c99 -x c "$header"
     g++ -Iinclude "${warnings[@]}" -pedantic -fsyntax-only -std=c++11 -x c++ "$header"
 done
+clang++ -Iinclude "${warnings[@]}" -pedantic -fsyntax-only -std=c++20 test/cpp/client.cpp
 
 echo "== mypy"
 files '*.py' ':!test/' | xargs mypy --strict --ignore-missing-imports --cache-dir=/dev/null

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, spirv, c-input, clang, offload, polly or lint.
+# Usage: packages.sh GROUP...   Installs what is missing of the Debian packages for build, runtime, test, bindings, spirv, c-input, clang, offload, polly or lint.
 set -eu
 
 wanted=
@@ -7,6 +7,7 @@ for group; do
     case $group in
     build) wanted="$wanted gcc libc6-dev binutils make autoconf automake libtool pkg-config libgmp-dev libyaml-dev spirv-headers" ;;
     test) wanted="$wanted g++ gfortran python3 check libisl-dev abigail-tools" ;;
+    bindings) wanted="$wanted cmake ccache git python3-dev python3-venv python3-pip python3-setuptools python3-wheel python3-build python3-cffi python3-numpy python3-tqdm" ;;
     runtime) wanted="$wanted libvulkan-dev ocl-icd-opencl-dev" ;;
     spirv) wanted="$wanted spirv-tools glslang-tools vulkan-validationlayers llvm-spirv-14 oclgrind" ;;
     c-input) wanted="$wanted libclang-19-dev" ;;

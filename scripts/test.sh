@@ -21,6 +21,8 @@ for build; do
     default)
         scripts/packages.sh offload polly
         check build
+        scripts/packages.sh bindings
+        test/python/run.sh
         ;;
     sanitized)
         check build-sanitized --disable-shared \

@@ -24,6 +24,11 @@ static const char help[] =
     "      --iterator-type=TYPE   declare iterators as TYPE, and take no care of overflow\n"
     "      --parameter-width=BITS parameters are signed integers of BITS bits (default: 32)\n"
     "\n"
+    "A picture of a small schedule or kernel, whose parameters -p may set:\n"
+    "      --svg[=COLOURS]        print an SVG image, coloured by statement or by tile\n"
+    "      --svg-slice=SET        draw only these instances, as in '{ S[i, j, 0] }'\n"
+    "      --svg-dependences=MAP  draw these arrows (default: a kernel's flow of values)\n"
+    "\n"
     "Kernel files, which add a prototype and statement bodies to a tree:\n"
     "      --target=TARGET        read kernel files, and print the functions that they define,\n"
     "                             for c, openmp, openmp-target, openacc, cuda, vulkan or opencl\n"
@@ -96,6 +101,9 @@ enum flag {
     FLAG_JSON = 256,
     FLAG_ISL,
     FLAG_PROGRAM,
+    FLAG_SVG,
+    FLAG_SVG_SLICE,
+    FLAG_SVG_DEPENDENCES,
     FLAG_ITERATOR_TYPE,
     FLAG_PARAMETER_WIDTH,
     FLAG_FULL_TILES,
@@ -134,6 +142,9 @@ static const struct option plain_flags[] = {
     {"json", no_argument, NULL, FLAG_JSON},
     {"to-isl", no_argument, NULL, FLAG_ISL},
     {"program", no_argument, NULL, FLAG_PROGRAM},
+    {"svg", optional_argument, NULL, FLAG_SVG},
+    {"svg-slice", required_argument, NULL, FLAG_SVG_SLICE},
+    {"svg-dependences", required_argument, NULL, FLAG_SVG_DEPENDENCES},
     {"param", required_argument, NULL, 'p'},
     {"iterator-type", required_argument, NULL, FLAG_ITERATOR_TYPE},
     {"parameter-width", required_argument, NULL, FLAG_PARAMETER_WIDTH},
@@ -309,6 +320,16 @@ static bool take_once(const char *flag, const char *value, const char **slot)
     return true;
 }
 
+static bool read_coloring(const char *name, struct picture_flags *flags)
+{
+    flags->is_wanted = true;
+    flags->coloring = !name                       ? loom_coloring_automatic
+                      : strcmp(name, "tile") == 0 ? loom_coloring_tile
+                                                  : loom_coloring_statement;
+    return flags->coloring != loom_coloring_statement || strcmp(name, "statement") == 0 ||
+           refuse("--svg colours by statement or tile, not by '%s'", name);
+}
+
 static bool read_flag(int flag, char *value, struct arguments *arguments)
 {
     switch (flag) {
@@ -327,6 +348,12 @@ static bool read_flag(int flag, char *value, struct arguments *arguments)
         return choose_format(FORMAT_ISL, arguments);
     case FLAG_PROGRAM:
         return choose_format(FORMAT_PROGRAM, arguments);
+    case FLAG_SVG:
+        return read_coloring(value, &arguments->picture);
+    case FLAG_SVG_SLICE:
+        return take_once("--svg-slice", value, &arguments->picture.slice);
+    case FLAG_SVG_DEPENDENCES:
+        return take_once("--svg-dependences", value, &arguments->picture.dependences);
     case FLAG_ITERATOR_TYPE:
         arguments->iterator_type = value;
         return true;
@@ -451,10 +478,33 @@ static bool is_spirv_consistent(const struct arguments *arguments)
     return true;
 }
 
+static bool is_picture_consistent(const struct arguments *arguments)
+{
+    const struct picture_flags *flags = &arguments->picture;
+    const struct kernel_flags *kernel = &arguments->kernel;
+    if (!flags->is_wanted)
+        return (!flags->slice && !flags->dependences) || refuse("the --svg- options need --svg");
+    if ((arguments->format != FORMAT_STATEMENTS && arguments->format != FORMAT_KERNEL) ||
+        kernel->data_plan || kernel->kernel_file || kernel->spirv.module)
+        return refuse("--svg prints a picture, so it excludes the other outputs");
+    return arguments->n_files == 1 || refuse("--svg takes one input, not %zu", arguments->n_files);
+}
+
+/* A picture needs no target, so it takes a kernel wherever a flag asks for one. */
+static bool implies_kernel(const struct arguments *arguments)
+{
+    const struct kernel_flags *kernel = &arguments->kernel;
+    return arguments->picture.is_wanted && arguments->format == FORMAT_STATEMENTS &&
+           (kernel->tile_sizes[0] || kernel->unroll || kernel->script || kernel->schedule ||
+            kernel->reassociate || kernel->optimize || arguments->c.n_compiler ||
+            arguments->c.region);
+}
+
 static bool is_consistent(const struct arguments *arguments)
 {
-    if (arguments->n_parameters && arguments->format != FORMAT_PROGRAM)
-        return refuse("--param needs --program");
+    if (arguments->n_parameters && arguments->format != FORMAT_PROGRAM &&
+        !arguments->picture.is_wanted)
+        return refuse("--param needs --program or --svg");
     if (arguments->n_files > 1 && arguments->format == FORMAT_ISL)
         return refuse("--to-isl takes one input, not %zu", arguments->n_files);
     if (arguments->n_files > 1 && arguments->format == FORMAT_PROGRAM)
@@ -540,8 +590,10 @@ bool read_arguments(int argc, char **argv, struct arguments *arguments, int *sta
     arguments->files = optind < argc ? argv + optind : standard_input;
     arguments->n_files = optind < argc ? (size_t)(argc - optind) : 1;
     arguments->c.device_file = device_file_for(arguments);
-    if (fine && is_consistent(arguments) && are_sizes_consistent(&arguments->kernel) &&
-        is_spirv_consistent(arguments))
+    if (implies_kernel(arguments))
+        arguments->format = FORMAT_KERNEL;
+    if (fine && is_picture_consistent(arguments) && is_consistent(arguments) &&
+        are_sizes_consistent(&arguments->kernel) && is_spirv_consistent(arguments))
         return true;
     fputs("Try 'polyloom --help'.\n", stderr);
     *status = EXIT_USAGE;

@@ -51,6 +51,12 @@ static inline bool targets_device(const struct kernel_flags *flags)
     return flags->spirv.api || flags->target >= loom_target_openmp_target;
 }
 
+struct picture_flags {
+    bool is_wanted; /* in place of the code, of a schedule or of a kernel */
+    enum loom_coloring coloring;
+    const char *slice, *dependences; /* each may be NULL */
+};
+
 struct arguments {
     char *const *files; /* at least one; "-" is standard input */
     size_t n_files;
@@ -65,6 +71,7 @@ struct arguments {
     int favor;
     struct kernel_flags kernel;
     struct c_flags c;
+    struct picture_flags picture;
     bool validate;
     bool full_tiles;
     uint64_t max_steps, max_memory, threads; /* 0 if not given */

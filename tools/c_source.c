@@ -6,11 +6,15 @@
 
 #include "kernel.h"
 
+bool has_kernel_keys(const char *text)
+{
+    return strstr(text, "function") && strstr(text, "statements") && strstr(text, "domain");
+}
+
 bool is_c_file(const char *path, const char *text)
 {
     const char *suffix = strrchr(path, '.');
-    const bool has_keys =
-        strstr(text, "function") && strstr(text, "statements") && strstr(text, "domain");
+    const bool has_keys = has_kernel_keys(text);
     const bool has_region = strstr(text, "endscop");
     return suffix && strcmp(suffix, ".c") == 0 ? has_region || !has_keys : has_region && !has_keys;
 }
@@ -107,7 +111,8 @@ char *translate_c(struct input *input, const char *text, size_t length)
     char *result = NULL;
     if (flags->region > (uint64_t)n)
         report(input, ERROR, "--region: the file has only %d", n);
-    else if (!kernel->kernel_file && !kernel->data_plan && !kernel->spirv.module)
+    else if (!input->arguments->picture.is_wanted && !kernel->kernel_file && !kernel->data_plan &&
+             !kernel->spirv.module)
         result = replace_regions(input, source, first, flags->region ? first + 1 : n);
     else if (n == 1 || flags->region)
         result = translate_kernel(input, loom_c_source_get_kernel(source, first));

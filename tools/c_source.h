@@ -8,5 +8,7 @@
 bool is_c_file(const char *path, const char *text);
 /* For free(). NULL on failure. */
 char *translate_c(struct input *input, const char *text, size_t length);
+/* Whether the text has the words that every kernel file has. */
+bool has_kernel_keys(const char *text);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "picture.h"
 #include "spirv.h"
 
 /* Takes node. Gives it as it is unless it is a permutable band. */
@@ -144,8 +145,9 @@ char *translate_kernel(struct input *input, loom_kernel *kernel)
 {
     const struct kernel_flags *flags = &input->arguments->kernel;
     kernel = map_to_device(transform(kernel, input), flags);
-    char *source = flags->data_plan     ? describe_data(kernel)
-                   : flags->kernel_file ? loom_kernel_to_str(kernel)
+    char *source = input->arguments->picture.is_wanted ? draw_kernel(input, kernel)
+                   : flags->data_plan                  ? describe_data(kernel)
+                   : flags->kernel_file                ? loom_kernel_to_str(kernel)
                    : flags->spirv.api
                        ? translate_to_spirv(input, kernel)
                        : loom_kernel_to_source(kernel, flags->target,

@@ -7,6 +7,7 @@
 #include "c_source.h"
 #include "files.h"
 #include "kernel.h"
+#include "picture.h"
 #include "program.h"
 
 /* A kernel file goes all the way to *source. Returns true if there is a schedule to go on with. */
@@ -14,18 +15,21 @@ static bool read_schedule(struct input *input, const char *path, char **source)
 {
     size_t length = 0;
     char *text = read_text(path, &length);
+    const bool wants_kernel = input->arguments->format == FORMAT_KERNEL ||
+                              (text && input->arguments->picture.is_wanted &&
+                               (has_kernel_keys(text) || is_c_file(path, text)));
     if (!text)
         report(input, ERROR, "cannot read: %s", strerror(errno));
     else if (length > 0 && text[length - 1] == '\0')
         report(input, ERROR, "byte %zu is NUL; if the file is UTF-16, save it as UTF-8", length);
-    else if (input->arguments->format == FORMAT_KERNEL && is_c_file(path, text))
+    else if (wants_kernel && is_c_file(path, text))
         *source = translate_c(input, text, length);
     else if (is_c_file(path, text) && strstr(text, "pragma scop"))
         report(input, ERROR, "a C file needs --target or --to-kernel");
-    else if (input->arguments->format == FORMAT_KERNEL)
+    else if (wants_kernel)
         *source = translate_kernel(input, loom_kernel_read(input->ctx, text, length, input->name));
     const bool done =
-        !input->refused && input->arguments->format != FORMAT_KERNEL &&
+        !input->refused && !wants_kernel &&
         loom_read_input(input->ctx, text, length, input->name, &input->tree, &input->map,
                         &input->context, &input->options) == loom_stat_ok;
     free(text);
@@ -178,6 +182,8 @@ char *translate(const struct arguments *arguments, const char *path, FILE *messa
         read_schedule(&input, path, &text) && (!arguments->validate || is_valid(&input))) {
         if (arguments->format == FORMAT_ISL)
             text = print_as_isl(&input);
+        else if (arguments->picture.is_wanted)
+            text = draw_schedule(&input);
         else
             ast = generate(&input);
     }

@@ -42,6 +42,8 @@ LOOM_API LOOM_GIVE loom_kernel *loom_kernel_read_function(loom_ctx *ctx, const c
 LOOM_API LOOM_GIVE char *loom_kernel_to_guard(LOOM_KEEP loom_kernel *kernel);
 /* For free(): a kernel file. */
 LOOM_API LOOM_GIVE char *loom_kernel_to_str(LOOM_KEEP loom_kernel *kernel);
+/* For free(): one line of JSON with the arguments, for callers that check what they pass. */
+LOOM_API LOOM_GIVE char *loom_kernel_signature_to_json(LOOM_KEEP loom_kernel *kernel);
 LOOM_API LOOM_GIVE loom_kernel *loom_kernel_copy(LOOM_KEEP loom_kernel *kernel);
 LOOM_API LOOM_NULL loom_kernel *loom_kernel_free(LOOM_TAKE loom_kernel *kernel);
 LOOM_API loom_ctx *loom_kernel_get_ctx(LOOM_KEEP loom_kernel *kernel);

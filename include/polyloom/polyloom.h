@@ -11,6 +11,7 @@
 #include <polyloom/kernel.h>
 #include <polyloom/optimize.h>
 #include <polyloom/options.h>
+#include <polyloom/picture.h>
 #include <polyloom/print.h>
 #include <polyloom/range.h>
 #include <polyloom/schedule.h>

@@ -118,6 +118,12 @@ LOOM_API LOOM_GIVE loom_union_map *loom_schedule_to_map(LOOM_KEEP loom_schedule 
 LOOM_API LOOM_GIVE loom_schedule *loom_schedule_set_child(LOOM_TAKE loom_schedule *schedule,
                                                           int position,
                                                           LOOM_TAKE loom_schedule *child);
+/* A path has the position of the child at each of n steps down; with n = 0, it is the top node. */
+LOOM_API LOOM_GIVE loom_schedule *loom_schedule_get_at(LOOM_KEEP loom_schedule *schedule,
+                                                       const int *path, size_t n);
+LOOM_API LOOM_GIVE loom_schedule *loom_schedule_set_at(LOOM_TAKE loom_schedule *schedule,
+                                                       const int *path, size_t n,
+                                                       LOOM_TAKE loom_schedule *node);
 /*
  * Replaces every node, children first, by what rewrite returns for it. depth counts the band
  * members above the node. A NULL result stops the walk with an error.

@@ -3,6 +3,7 @@
 #include "api/handles.h"
 #include "kernel/operands.h"
 #include "schedule/algebra.h"
+#include "schedule/naming.h"
 
 static void *to_map(loom_ctx *ctx, const void *schedule)
 {
@@ -12,7 +13,11 @@ static void *to_map(loom_ctx *ctx, const void *schedule)
     size_t length = 0;
     for (size_t i = 0; i < runs.n; i++)
         length = runs.at[i].n_moments > length ? runs.at[i].n_moments : length;
-    return wrap_union_map(ctx, timetable_times(ctx, runs, relation_params(root->relation), length));
+    const struct relation *times =
+        timetable_times(ctx, runs, relation_params(root->relation), length);
+    naming_list names = {0};
+    namings_add(ctx, &names, root->relation, ROLE_NONE, ROLE_INPUT);
+    return wrap_union_map(ctx, relation_named(ctx, times, names));
 }
 
 loom_union_map *loom_schedule_to_map(loom_schedule *schedule)

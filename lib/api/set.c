@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "schedule/lexicographic.h"
 #include "schedule/mapping.h"
+#include "schedule/naming.h"
 #include "text/write_set.h"
 
 /* One reference to a set or a relation. All fields are NULL after a failed call. */
@@ -35,12 +36,43 @@ struct operation {
     struct held a, b;
 };
 
+/* The names of coordinates that the result of op inherits. b is NULL for a unary one. */
+static naming_list inherit(loom_ctx *ctx, const struct operation *op, const struct relation *a,
+                           const struct relation *b)
+{
+    naming_list list = {0};
+    if (op->unary == relation_wrap) {
+        namings_add_wrapped(ctx, &list, a);
+    } else if (op->unary == relation_unwrap) {
+        namings_add_unwrapped(ctx, &list, a);
+    } else if (op->unary == relation_reverse) {
+        namings_add(ctx, &list, a, ROLE_OUTPUT, ROLE_INPUT);
+    } else if (op->unary == relation_domain || op->unary == relation_deltas) {
+        namings_add(ctx, &list, a, ROLE_OUTPUT, ROLE_NONE);
+    } else if (!b) {
+        namings_add(ctx, &list, a, ROLE_INPUT, ROLE_OUTPUT);
+    } else if (op->binary == relation_compose) {
+        namings_add(ctx, &list, a, ROLE_INPUT, ROLE_NONE);
+        namings_add(ctx, &list, b, ROLE_NONE, ROLE_OUTPUT);
+    } else if (op->binary == relation_lex_lt || op->binary == relation_lex_le) {
+        const bool of_maps = a->n > 0 && a->parts[0].in;
+        namings_add(ctx, &list, a, ROLE_INPUT, of_maps ? ROLE_NONE : ROLE_INPUT);
+        namings_add(ctx, &list, b, ROLE_OUTPUT, of_maps ? ROLE_NONE : ROLE_OUTPUT);
+    } else {
+        namings_add(ctx, &list, a, ROLE_INPUT, ROLE_OUTPUT);
+        namings_add(ctx, &list, b, ROLE_INPUT,
+                    op->binary == relation_intersect_domain ? ROLE_INPUT : ROLE_OUTPUT);
+    }
+    return list;
+}
+
 static void *operate(loom_ctx *ctx, const void *args)
 {
     const struct operation *op = args;
     const struct relation *a = value_of(ctx, &op->a);
-    const struct relation *relation =
-        op->unary ? op->unary(ctx, a) : op->binary(ctx, a, value_of(ctx, &op->b));
+    const struct relation *b = op->unary ? NULL : value_of(ctx, &op->b);
+    const struct relation *relation = op->unary ? op->unary(ctx, a) : op->binary(ctx, a, b);
+    relation = relation_named(ctx, relation, inherit(ctx, op, a, b));
     if (op->result == GIVES_MAP)
         return wrap_union_map(ctx, relation);
     return wrap_set(ctx, relation);
@@ -423,11 +455,16 @@ static void *project(loom_ctx *ctx, const void *data)
 {
     const struct projection *args = data;
     const struct relation *set = relation_of_set(ctx, args->set);
-    if (args->param)
-        return wrap_set(ctx, relation_project_out_param(ctx, set, param_var(ctx, args->param)));
     if (args->first < 0 || args->n < 0)
         ctx_fail(ctx, loom_error_invalid, "a position or a count is negative");
-    return wrap_set(ctx, relation_project_out(ctx, set, (size_t)args->first, (size_t)args->n));
+    const size_t first = (size_t)args->first;
+    const size_t n = (size_t)args->n;
+    const struct relation *rest =
+        args->param ? relation_project_out_param(ctx, set, param_var(ctx, args->param))
+                    : relation_project_out(ctx, set, first, n);
+    naming_list names = {0};
+    namings_add_projected(ctx, &names, set, first, n);
+    return wrap_set(ctx, relation_named(ctx, rest, names));
 }
 
 loom_set *loom_set_project_out(loom_set *set, int first, int n)

@@ -82,14 +82,11 @@ static const char **coordinate_names(loom_ctx *ctx, const loom_kernel *kernel,
     return names;
 }
 
-static void put_statement(struct writer *writer, const loom_kernel *kernel,
-                          const struct statement *statement)
+static void put_statement(struct writer *writer, const struct statement *statement,
+                          const char *const *names)
 {
     loom_printer *p = writer->out;
-    const struct c_view view = {.coordinates = coordinate_names(writer->ctx, kernel, statement),
-                                .is_kernel_file = true};
-    LIST_PUSH(writer->ctx, writer->named,
-              (struct coordinate_names){statement->tuple, view.coordinates});
+    const struct c_view view = {.coordinates = names, .is_kernel_file = true};
     put_text(p, "  ");
     put_text(p, tuple_name(statement->tuple));
     put_char(p, '[');
@@ -115,8 +112,14 @@ void write_kernel_file(struct writer *writer, const void *object)
     put_arrays(p, &kernel->signature);
     put_declarations(p, kernel);
     put_text(p, kernel->n_statements ? "statements:\n" : "statements: {}\n");
-    for (size_t i = 0; i < kernel->n_statements; i++)
-        put_statement(writer, kernel, &kernel->statements[i]);
+    struct naming *namings = SCRATCH(writer->ctx, struct naming, kernel->n_statements);
+    for (size_t s = 0; s < kernel->n_statements; s++) {
+        const struct statement *statement = &kernel->statements[s];
+        namings[s] = (struct naming){statement->tuple, ROLE_OUTPUT,
+                                     coordinate_names(writer->ctx, kernel, statement)};
+        put_statement(writer, statement, namings[s].names);
+    }
+    writer->domain_names = naming_index_make(writer->ctx, namings, kernel->n_statements);
     put_text(p, "schedule:");
     write_indented_tree(writer, kernel->schedule, 2);
     put_text(p, kernel->reassociates ? "transform: reassociate\n" : "");

@@ -1,5 +1,7 @@
 #include "schedule/import.h"
 
+#include "schedule/naming.h"
+
 #include <string.h>
 
 #include "base/table.h"
@@ -149,6 +151,20 @@ static struct place import_place(struct source_store from, struct place place)
     return place;
 }
 
+static const struct naming *import_namings(struct source_store from, const struct naming *originals,
+                                           size_t n)
+{
+    struct naming *namings = STORE(from.ctx, struct naming, n);
+    for (size_t i = 0; i < n; i++) {
+        const struct naming original = originals[i];
+        const char **names = STORE(from.ctx, const char *, original.tuple->n);
+        for (size_t k = 0; k < original.tuple->n; k++)
+            names[k] = original.names[k] ? copy_text(from, original.names[k]) : NULL;
+        namings[i] = (struct naming){import_tuple(from, original.tuple), original.role, names};
+    }
+    return namings;
+}
+
 static const void *copy_relation(struct source_store from, const void *original)
 {
     struct relation *relation = STORE(from.ctx, struct relation, 1);
@@ -163,6 +179,7 @@ static const void *copy_relation(struct source_store from, const void *original)
         parts[i].set = import_set(from, parts[i].set);
     }
     relation->parts = parts;
+    relation->namings = import_namings(from, relation->namings, relation->n_namings);
     return relation;
 }
 

@@ -67,6 +67,8 @@ struct relation {
     const struct relation_part *parts;
     const struct var *const *params; /* those declared, used or not; no other is used */
     struct place place;
+    size_t n_namings;
+    const struct naming *namings; /* see schedule/naming.h */
 };
 
 static inline struct params relation_params(const struct relation *relation)

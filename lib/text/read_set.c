@@ -1,7 +1,10 @@
 #include "text/read_set.h"
 
+#include <string.h>
+
 #include "base/limits.h"
 #include "schedule/mapping.h"
+#include "schedule/naming.h"
 #include "text/formula.h"
 
 /* The times in a part of a schedule that are given as fractions. */
@@ -18,6 +21,7 @@ struct reader {
     struct condition entries;       /* what the tuples of the current part impose */
     LIST(struct value) values;      /* the output tuple of the current part of a function */
     struct fractions times;
+    LIST(const char *) names; /* of the coordinates of the current part; each may be NULL */
     fraction_list pieces;
     size_t n_members;
     bool rounds_down; /* the values of a function */
@@ -115,12 +119,22 @@ static void read_variable(struct reader *reader, const struct var *var)
     parser->scope = binding;
 }
 
+static const char *copy_name(const struct lexer *lexer)
+{
+    const size_t length = lexer_length(lexer);
+    char *name = memcpy(STORE(lexer->ctx, char, length + 1), lexer->at, length);
+    name[length] = '\0';
+    return name;
+}
+
 static void read_coordinate(struct reader *reader)
 {
     struct parser *parser = &reader->parser;
     const struct var *var = var_local(parser->lexer.ctx, parser->n_locals++);
     parser->n_coordinates = parser->n_locals;
-    if (at_new_name(parser)) {
+    LIST_PUSH(parser->lexer.ctx, reader->names,
+              at_new_name(parser) ? copy_name(&parser->lexer) : NULL);
+    if (reader->names.at[reader->names.n - 1]) {
         read_variable(reader, var);
     } else if (!lexer_accept(&parser->lexer, '*')) {
         const struct value variable = value_variable(parser->lexer.ctx, var);
@@ -270,7 +284,21 @@ static void read_braces(struct reader *reader, void (*read_part)(struct reader *
 struct relation_draft {
     enum relation_kind kind;
     part_list parts;
+    naming_list namings;
 };
+
+/* For a tuple whose coordinates start at first among those of the current part. */
+static struct naming naming_of(const struct reader *reader, const struct tuple *tuple,
+                               enum role role, size_t first)
+{
+    const char **names = NULL;
+    for (size_t k = 0; !names && k < tuple_size(tuple); k++)
+        if (reader->names.at[first + k])
+            names = STORE(reader->parser.lexer.ctx, const char *, tuple->n);
+    for (size_t k = 0; names && k < tuple->n; k++)
+        names[k] = reader->names.at[first + k];
+    return (struct naming){tuple, role, names};
+}
 
 static void read_relation_part(struct reader *reader, void *data)
 {
@@ -278,6 +306,7 @@ static void read_relation_part(struct reader *reader, void *data)
     struct lexer *lexer = &reader->parser.lexer;
     const struct arena_mark mark = arena_mark(&lexer->ctx->scratch);
     struct relation_part part = {0};
+    memset(&reader->names, 0, sizeof reader->names);
     if (lexer->token != ':')
         part.out = read_tuple(reader, read_coordinate);
     if (part.out && lexer->token == TOKEN_ARROW) {
@@ -294,8 +323,14 @@ static void read_relation_part(struct reader *reader, void *data)
     if (reader->times.first)
         part.set = apply_times(reader, part.in, part.set);
     reader->times = (struct fractions){0};
+    const struct naming namings[] = {naming_of(reader, part.in, ROLE_INPUT, 0),
+                                     naming_of(reader, part.out, ROLE_OUTPUT, tuple_size(part.in))};
+    memset(&reader->names, 0, sizeof reader->names);
     arena_release(&lexer->ctx->scratch, mark);
     LIST_PUSH(lexer->ctx, draft->parts, part);
+    for (size_t i = 0; i < 2; i++)
+        if (namings[i].names)
+            LIST_PUSH(lexer->ctx, draft->namings, namings[i]);
 }
 
 const struct relation *read_relation(struct lexer *lexer, enum relation_kind kind)
@@ -309,8 +344,9 @@ const struct relation *read_relation(struct lexer *lexer, enum relation_kind kin
     *lexer = reader.parser.lexer;
     struct relation *relation = relation_make(ctx, draft.parts.at, draft.parts.n, reader.params);
     relation->place = place;
+    const struct relation *named = relation_named(ctx, relation, draft.namings);
     arena_release(&ctx->scratch, mark);
-    return relation;
+    return named;
 }
 
 static void add_pieces(struct reader *reader, struct fraction_piece piece,
@@ -349,6 +385,7 @@ static void read_function_part(struct reader *reader, void *data)
     struct lexer *lexer = &reader->parser.lexer;
     struct fraction_piece piece = {.member = reader->n_members};
     if (at_input_tuple(lexer)) {
+        memset(&reader->names, 0, sizeof reader->names);
         piece.in = read_tuple(reader, read_coordinate);
         lexer_expect(lexer, TOKEN_ARROW, "'->'");
     }

@@ -70,12 +70,11 @@ static const char *spell(struct writer *writer, const loom_id *id, bool is_tuple
 
 static void write_params(struct writer *writer, struct params params)
 {
-    writer->n_underscores = 0;
+    writer->n_params = params.n;
+    writer->param_names = SCRATCH(writer->ctx, const char *, params.n);
     for (size_t i = 0; i < params.n; i++) {
         const char *name = spell(writer, param_id(writer->ctx, params.vars[i]), false);
-        const size_t n = strspn(name + 1, "_");
-        if (name[0] == 'i' && is_digit(name[1 + n]) && n >= writer->n_underscores)
-            writer->n_underscores = n + 1;
+        writer->param_names[i] = name;
         put_text(writer->out, i ? ", " : "[");
         put_text(writer->out, name);
     }
@@ -87,16 +86,40 @@ static void write_number(struct writer *writer, num value)
     put_text(writer->out, num_to_string(writer->ctx, value));
 }
 
+static bool is_taken(struct writer *writer, const char *name)
+{
+    ctx_spend(writer->ctx, (writer->n_params + writer->coordinates.n) / 64);
+    for (size_t i = 0; i < writer->coordinates.n; i++)
+        if (strcmp(writer->coordinates.at[i], name) == 0)
+            return true;
+    for (size_t i = 0; i < writer->n_params; i++)
+        if (strcmp(writer->param_names[i], name) == 0)
+            return true;
+    return is_keyword(name);
+}
+
+/* Those without a name are i0, i1 and so on. A name that is taken gets _ and a number. */
+static void name_coordinates(struct writer *writer, const struct tuple *tuple,
+                             const char *const *names)
+{
+    for (size_t k = 0; k < tuple_size(tuple); k++) {
+        const char *given = names ? names[k] : NULL;
+        const size_t size = (given ? strlen(given) : SUFFIX_BYTES) + SUFFIX_BYTES;
+        char *name = SCRATCH(writer->ctx, char, size);
+        if (given)
+            memcpy(name, given, strlen(given) + 1);
+        else
+            (void)snprintf(name, size, "i%zu", writer->coordinates.n);
+        const size_t stem = strcspn(name, "'");
+        for (size_t suffix = 2; is_taken(writer, name); suffix++)
+            (void)snprintf(name + stem, SUFFIX_BYTES, "_%zu", suffix);
+        LIST_PUSH(writer->ctx, writer->coordinates, name);
+    }
+}
+
 static void write_coordinate(struct writer *writer, size_t position)
 {
-    if (writer->names) {
-        put_text(writer->out, writer->names[position]);
-        return;
-    }
-    put_char(writer->out, 'i');
-    for (size_t i = 0; i < writer->n_underscores; i++)
-        put_char(writer->out, '_');
-    put_int(writer->out, (int64_t)position);
+    put_text(writer->out, writer->coordinates.at[position]);
 }
 
 static void write_terms(struct writer *writer, const struct term *terms, size_t n, num constant);
@@ -220,23 +243,21 @@ static void write_value(struct writer *writer, size_t position, const void *valu
     put_char(writer->out, ')');
 }
 
-/* Writes what separates it from the *count parts before, and then one part. */
-static const char *const *names_of(const struct writer *writer, const struct tuple *tuple)
+static const char *const *names_of(const struct writer *writer, struct naming_index own,
+                                   const struct tuple *tuple, enum role role)
 {
-    for (size_t i = 0; tuple && i < writer->named.n; i++) {
-        bool fits = writer->named.at[i].tuple == tuple;
-        for (size_t k = 0; fits && k < tuple->n; k++)
-            fits = !is_keyword(writer->named.at[i].names[k]);
-        if (fits)
-            return writer->named.at[i].names;
-    }
-    return NULL;
+    const char *const *names = naming_find(own, tuple, role);
+    return names ? names : naming_find(writer->domain_names, tuple, ROLE_OUTPUT);
 }
 
+/* Writes what separates it from the *count parts before, and then one part. */
 static void write_part(struct writer *writer, size_t *count, struct relation_part part,
-                       const struct aff *values)
+                       const struct aff *values, struct naming_index names)
 {
-    writer->names = names_of(writer, values ? part.in : part.in ? NULL : part.out);
+    writer->coordinates.n = 0;
+    name_coordinates(writer, part.in, names_of(writer, names, part.in, ROLE_INPUT));
+    name_coordinates(writer, values ? NULL : part.out,
+                     names_of(writer, names, part.out, ROLE_OUTPUT));
     put_text(writer->out, (*count)++ ? ";" : "{");
     put_text(writer->out, part.out ? " " : "");
     if (part.in) {
@@ -259,9 +280,13 @@ void write_relation(struct writer *writer, const void *object)
 {
     const struct relation *relation = object;
     write_params(writer, relation_params(relation));
+    const struct naming_index names =
+        naming_index_make(writer->ctx, relation->namings, relation->n_namings);
     size_t count = 0;
     for (size_t i = 0; i < relation->n; i++)
-        write_part(writer, &count, relation->parts[i], NULL);
+        write_part(writer, &count, relation->parts[i], NULL, names);
+    if (!writer->domain_names.namings && relation->n > 0 && !relation->parts[0].in)
+        writer->domain_names = names;
     end_parts(writer, count);
 }
 
@@ -270,7 +295,7 @@ static void write_joint_pieces(struct writer *writer, size_t *count, const struc
 {
     for (size_t i = 0; i < pieces.n; i++)
         write_part(writer, count, (struct relation_part){in, out, pieces.at[i].domain},
-                   pieces.at[i].values);
+                   pieces.at[i].values, (struct naming_index){0});
 }
 
 void write_relation_as_function(struct writer *writer, const struct relation *relation)
@@ -295,7 +320,7 @@ static void write_member(struct writer *writer, size_t position, const void *mem
         for (size_t j = 0; j < function->n; j++)
             write_part(writer, &count,
                        (struct relation_part){function->in, out, function->pieces[j].domain},
-                       &function->pieces[j].value);
+                       &function->pieces[j].value, (struct naming_index){0});
     }
     end_parts(writer, count);
 }

@@ -2,18 +2,13 @@
 #ifndef LOOM_TEXT_WRITE_SET_H
 #define LOOM_TEXT_WRITE_SET_H
 
+#include "schedule/naming.h"
 #include "schedule/tree.h"
 #include "text/printer.h"
 
 struct spelling {
     const loom_id *id;
     const char *name;
-};
-
-/* For the coordinates of a statement. They must differ from the parameters. */
-struct coordinate_names {
-    const struct tuple *tuple;
-    const char *const *names;
 };
 
 /*
@@ -24,9 +19,11 @@ struct writer {
     loom_ctx *ctx;
     loom_printer *out;
     LIST(struct spelling) spellings;
-    LIST(struct coordinate_names) named;
-    const char *const *names; /* in the part that is being written; may be NULL */
-    size_t n_underscores;     /* coordinates are i0, i1, ... or, if a parameter is, i_0, i_1, ... */
+    size_t n_params; /* of what is being written */
+    const char **param_names;
+    /* For tuples that lack names. Unless given, those of the first set: in a tree, the domain. */
+    struct naming_index domain_names;
+    LIST(const char *) coordinates; /* of the current part */
 };
 
 typedef void text_writer(struct writer *writer, const void *object);

@@ -275,10 +275,10 @@ static const char *const quoted_strings[][2] = {
     {"domain: \"{ S[i] : i = 8 \\/ 2 <= i <= 4 }\"", "domain: '{ S[i] : i = 8 or 2 <= i <= 4 }'"},
     {"domain: \"{ S[i, j] : i < 3 /\\ 1 <= j }\"", "domain: '{ S[i, j] : i < 3 and 1 <= j }'"},
     {"domain:\n  \"[n] -> { S[i] : i>0/\\n>i/\\(i<9) }\"", "domain: '[n] -> { S[i=1:8] : n > i }'"},
-    {"domain: \"{ S[i] : i > 0 and\\\n   i < 4 }\"", "domain: '{ S[1:3] }'"},
+    {"domain: \"{ S[i] : i > 0 and\\\n   i < 4 }\"", "domain: '{ S[i=1:3] }'"},
     /* As writers of YAML and JSON escape and fold them. */
-    {"domain: \"{ S[i] : i > 0 /\\\\ i < 4 \\\\/ i = 7 }\"", "domain: '{ S[1:3]; S[7] }'"},
-    {"domain: \"{ S[i] : i <= 8 /\\\n  \\ 2 }\"", "domain: '{ S[:4] }'"},
+    {"domain: \"{ S[i] : i > 0 /\\\\ i < 4 \\\\/ i = 7 }\"", "domain: '{ S[i=1:3]; S[7] }'"},
+    {"domain: \"{ S[i] : i <= 8 /\\\n  \\ 2 }\"", "domain: '{ S[i=:4] }'"},
     {"{\"domain\":\"{ S[floor(7\\/2), 9\\/\\/2] }\"}", "domain: '{ S[3, 4] }'"},
     {"domain: '{ }'\nchild: {mark: \"a\\/b/\\tc\"}",
      "domain: '{ }'\nchild: {mark: \"a/b/\\x09c\"}"},
