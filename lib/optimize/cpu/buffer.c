@@ -30,7 +30,7 @@ static bool meet(loom_ctx *ctx, const struct cluster *cluster, const struct buff
             subscripts[k] = aff_raise(ctx, other->pieces[i].values[k], n_other, n);
         if (!set_is_empty(ctx,
                           where_same_element(ctx, pairs, operands,
-                                             reference_subscripts(buffer->reference), subscripts)))
+                                             buffer->reference->subscripts, subscripts)))
             return true;
     }
     return false;

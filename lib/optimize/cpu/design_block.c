@@ -51,7 +51,7 @@ static bool is_reused(loom_ctx *ctx, const struct outlook *outlook, struct use u
             return true;
         scanned |= coordinate_bit((size_t)outlook->axes.at[k].row.leads[use.vertex]);
     }
-    const struct aff *subscripts = reference_subscripts(reference);
+    const struct aff *subscripts = reference->subscripts;
     if (!subscripts || reference->scatters || reference->temporary)
         return false;
     size_t rank = 0;

@@ -15,7 +15,7 @@ enum {
 /* A subscript such as t % 2 does not count. */
 static bool advances_with(loom_ctx *ctx, const struct reference *reference, int coordinate)
 {
-    const struct aff *subscripts = reference_subscripts(reference);
+    const struct aff *subscripts = reference->subscripts;
     if (!has_coordinate(reference->uses, coordinate) ||
         (reference->temporary && reference->temporary->is_tied))
         return false;

@@ -5,6 +5,7 @@
 
 #include "analysis/dependence.h"
 #include "set/coalesce.h"
+#include "set/query.h"
 
 enum { MAX_TINY_LOOP = 7, MAX_TINY_NEST = 49, MAX_SHORT_STRIDE = 4, NOTE_BYTES = 400 };
 
@@ -55,9 +56,30 @@ static void describe_domain(loom_ctx *ctx, struct profile *profile, const struct
             profile->gapped |= form_coordinates(ctx, profile->hull->cons[i].aff.form, n);
 }
 
-const struct aff *reference_subscripts(const struct reference *reference)
+/* A subscript that is clamped or wraps around at a border depends on fewer coordinates there. */
+static const struct aff *usual_subscripts(loom_ctx *ctx, struct model *model, size_t v, const struct operand *operand)
 {
-    return reference->operand->n_pieces == 1 ? reference->operand->pieces[0].values : NULL;
+    if (operand->n_pieces == 1 && set_is_plain_universe(operand->pieces[0].domain))
+        return operand->pieces[0].values;
+    struct profile *profile = &model->profiles[v];
+    const struct aff *best = NULL;
+    const struct conj *where = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < operand->n_pieces; i++) {
+        const struct joint_piece piece = operand->pieces[i];
+        size_t n = 1;
+        for (size_t k = 0; k < operand->array->rank; k++)
+            n += count_bits(form_coordinates(ctx, piece.values[k].form, model->all.vertices[v].tuple->n));
+        for (size_t k = 0; n > most && k < piece.domain->n; k++)
+            if (!conj_is_empty(ctx, conj_intersect(ctx, piece.domain->parts[k], profile->hull))) {
+                most = n;
+                best = piece.values;
+                where = conj_intersect(ctx, profile->usual, piece.domain->parts[k]);
+            }
+    }
+    if (where && !conj_is_empty(ctx, conj_intersect(ctx, where, profile->hull)))
+        profile->usual = where;
+    return best;
 }
 
 bool operands_are_same(const struct operand *a, const struct operand *b)
@@ -111,7 +133,7 @@ static uint64_t visit(loom_ctx *ctx, struct model *model, size_t v, const struct
         const uint64_t inner = visit(ctx, model, v, expr->args[k]);
         uses |= inner;
         scatters |=
-            operand && (operand_is_opaque(operand, k) || operand->n_pieces != 1) ? inner : 0;
+            operand && operand_is_opaque(operand, k) ? inner : 0;
     }
     if (!operand)
         return uses;
@@ -120,7 +142,7 @@ static uint64_t visit(loom_ctx *ctx, struct model *model, size_t v, const struct
     const bool is_sure = operand->is_read && !operand->is_conditional && !operand->is_opaque &&
                          operand->n_pieces == 1 && set_is_plain_universe(operand->pieces[0].domain);
     add_reference(ctx, profile,
-                  (struct reference){operand->array, temporary, operand, uses, scatters,
+                  (struct reference){operand->array, temporary, operand, usual_subscripts(ctx, model, v, operand), uses, scatters,
                                      operand->is_read, operand->is_written, is_sure});
     return uses;
 }
@@ -149,7 +171,7 @@ enum stride reference_stride(loom_ctx *ctx, const struct reference *reference, i
     const struct temporary *temporary = reference->temporary;
     if (!has_coordinate(reference->uses, coordinate) || (temporary && temporary->is_tied))
         return STRIDE_NONE;
-    const struct aff *subscripts = reference_subscripts(reference);
+    const struct aff *subscripts = reference->subscripts;
     if (has_coordinate(reference->scatters, coordinate) || !subscripts)
         return STRIDE_FAR;
     const struct argument *array = reference->array;
@@ -265,7 +287,7 @@ struct model model_make(loom_ctx *ctx, const loom_kernel *kernel, struct machine
     struct model model = {kernel, machine, cluster_start(ctx, vertices, n),
                           .profiles = SCRATCH(ctx, struct profile, n)};
     for (size_t v = 0; v < n; v++) {
-        model.profiles[v] = (struct profile){.widest = 1, .vector_coordinate = NO_LEAD};
+        model.profiles[v] = (struct profile){.usual = conj_universe(ctx), .widest = 1, .vector_coordinate = NO_LEAD};
         describe_domain(ctx, &model.profiles[v], &vertices[v]);
     }
     const usage_list usages = usages_of(ctx, kernel, timetable_make(ctx, kernel->schedule));

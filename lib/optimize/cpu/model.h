@@ -24,6 +24,8 @@ struct reference {
     const struct argument *array;
     const struct temporary *temporary; /* may be NULL */
     const struct operand *operand;     /* the first */
+    /* In their usual case; 0 stands for those that are opaque. NULL if it is never evaluated. */
+    const struct aff *subscripts;
     uint64_t uses;                     /* the coordinates that decide which element it is */
     uint64_t scatters;                 /* those that do so in a way that is not affine */
     bool is_read, is_written;
@@ -39,7 +41,8 @@ struct window {
 struct profile {
     LIST(struct reference) references;
     const struct conj *hull; /* of the domain */
-    struct window *windows;  /* for each coordinate, given those before it */
+    const struct conj *usual; /* where all subscripts take their usual case */
+ struct window *windows;  /* for each coordinate, given those before it */
     uint64_t tiny;           /* the last coordinates, as far as they are few enough to unroll */
     uint64_t gapped;         /* those in an equality or a congruence */
     size_t widest;           /* the bytes of the widest element */
@@ -67,8 +70,7 @@ struct model model_make(loom_ctx *ctx, const loom_kernel *kernel, struct machine
 
 /* How far the reference moves with one step of the coordinate, which may be NO_LEAD. */
 enum stride reference_stride(loom_ctx *ctx, const struct reference *reference, int coordinate);
-/* Its subscripts; 0 stands for those that are opaque. NULL if they have several cases. */
-const struct aff *reference_subscripts(const struct reference *reference);
+
 /* Whether two operands of one statement always name the same element. */
 bool operands_are_same(const struct operand *a, const struct operand *b);
 /* The coordinates, among the first n locals, that form involves. */

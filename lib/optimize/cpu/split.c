@@ -150,13 +150,14 @@ struct split split_interior(loom_ctx *ctx, const struct model *model, const stru
 
     const struct conj *constraints[N_KINDS] = {conj_universe(ctx), conj_universe(ctx), conj_universe(ctx)};
     const uint64_t inner = first_coordinates(n) & ~frame.known;
-    for (size_t i = 0; has_coordinate(frame.known, row.leads[leader]) && i < profile->hull->n;
-         i++) {
-        struct con con = profile->hull->cons[i];
+    const struct conj *hull = profile->hull;
+    const size_t n_cons = hull->n + (n_strips ? 0 : profile->usual->n);
+    for (size_t i = 0; has_coordinate(frame.known, row.leads[leader]) && i < n_cons; i++) {
+        struct con con = i < hull->n ? hull->cons[i] : profile->usual->cons[i - hull->n];
         if (con.modulus != CON_GE)
             continue;
         const struct subst to_rows = subst_levels(LEVEL_LOCAL, n, frame.coordinates);
-        if (!(form_coordinates(ctx, aff_substitute(ctx, con.aff, to_rows).form, n) & wanted))
+        if (i < hull->n && !(form_coordinates(ctx, aff_substitute(ctx, con.aff, to_rows).form, n) & wanted))
             continue;
         con.aff = least_over(ctx, profile, n, con.aff, inner, wanted);
         if (con.aff.form)
@@ -206,8 +207,8 @@ bool split_at_pivot(loom_ctx *ctx, const struct model *model, const struct clust
     for (size_t i = 0; i < n * n; i++) {
         const struct reference *write = &profile->references.at[i / n];
         const struct reference *read = &profile->references.at[i % n];
-        const struct aff *written = reference_subscripts(write);
-        const struct aff *source = reference_subscripts(read);
+        const struct aff *written = write->subscripts;
+        const struct aff *source = read->subscripts;
         if (!write->is_written || write->array != read->array || !written || !source)
             continue;
         for (size_t k = 0; k < write->array->rank; k++) {

@@ -24,7 +24,8 @@ struct split {
 
 /*
  * Cuts the loop over row. Inside it, the strips of the leader are full, as far as that depends on
- * its coordinates in wanted, and its other free coordinates reach their bounds.
+ * its coordinates in wanted, and its other free coordinates reach their bounds. Without strips, its
+ * subscripts also take their usual case there.
  */
 struct split split_interior(loom_ctx *ctx, const struct model *model, const struct cluster *cluster,
                             size_t leader, struct row row, const struct strip *strips,

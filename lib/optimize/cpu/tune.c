@@ -183,7 +183,7 @@ static void note_innermost(loom_ctx *ctx, struct model *model, const struct desi
                    edge->cause);
 }
 
-/* Tiny loops inside a vector loop must be unrolled, so it is cut where they are clipped. */
+/* A vector loop is cut where the tiny loops in it are clipped, or a subscript has another case. */
 static const struct step *tune_innermost(loom_ctx *ctx, struct model *model,
                                          const struct design *design, struct situation situation)
 {
@@ -193,7 +193,7 @@ static const struct step *tune_innermost(loom_ctx *ctx, struct model *model,
     if (!situation.is_remainder)
         note_innermost(ctx, model, design, strip.row);
     struct split split = {.parts[INSIDE] = outlook->cluster};
-    if (tiny && design->is_vector && !situation.is_remainder)
+    if ((tiny || model->profiles[outlook->leader].usual->n) && design->is_vector && !situation.is_remainder)
         split = split_interior(ctx, model, &outlook->cluster, outlook->leader, strip.row, NULL, 0,
                                tiny);
     const struct step *parts[N_PARTS] = {0};
