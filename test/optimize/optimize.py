@@ -41,6 +41,9 @@ def seeds(usual):
 class Choices(unittest.TestCase):
     NOTES = {
         "matmul": ["blocks of 4 x 16 sums", "j is the vector loop", "B is packed"],
+        "blur": ["x is the vector loop", "4 iterations of y run side by side"],
+        "sharpen": ["the borders of x are split off"],
+        "wave": ["t is cut into time tiles"],
         "convolution": ["f is the vector loop", "weight is packed"],
         "cholesky": ["blocks of 4 x 16 sums", "A is packed"],
         "embedding": ["sum is expanded", "j is the vector loop"],
@@ -60,7 +63,9 @@ class Choices(unittest.TestCase):
                 self.assertIn(note, code, name)
 
     def test_what_is_good_stays(self):
-        self.assertEqual(re.findall(r"\(line \d+\): (.*)", code_of(PROGRAMS / "blur.c")), ["x is the vector loop"])
+        text = "void f(int n, float A[n][n]) {\n#pragma scop\nfor (int y = 0; y < n; y++) for (int x = 0; x < n; x++) A[y][x] *= 2;\n#pragma endscop\n}\n"
+        code = call("--target=c", "--optimize", "--explain", text=text).stdout
+        self.assertEqual(re.findall(r"\(line \d+\): (.*)", code), ["x is the vector loop"])
 
     def test_threads_get_a_wavefront(self):
         code = code_of(PROGRAMS / "jacobi-2d.c", "--target=openmp")

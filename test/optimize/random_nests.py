@@ -70,6 +70,8 @@ static void run{seed}(int n, int m, int p, int ld, int overlap)
         size, step = rng.choice([2, 3, "p % 4"]), rng.choice([1, 1, 2])
         y, x = f"{step} * y + u - 1", f"{step} * x + v - 1"
         inside = f"if ({y} >= 0 && {y} < n && {x} >= 0 && {x} < m)"
+        if step == 1 and rng.random() < 0.4:
+            y, x, inside = "y + u", "x + v", ""
         if rng.random() < 0.25:
             return (f"{self.loop('y')} {self.loop('x')} {{ s = x > 1 ? A[y][x - 2] : 0; for (int v = 0; v < {size}; v++) "
                     f"s += A[y == 0 ? n : y - 1][MAX(min({x}, m), 0)] / 4; {rng.choice('ABB')}[y][x] = s; }}")

@@ -28,9 +28,8 @@ static bool meet(loom_ctx *ctx, const struct cluster *cluster, const struct buff
     for (size_t i = 0; i < other->n_pieces; i++) {
         for (size_t k = 0; k < rank; k++)
             subscripts[k] = aff_raise(ctx, other->pieces[i].values[k], n_other, n);
-        if (!set_is_empty(ctx,
-                          where_same_element(ctx, pairs, operands,
-                                             buffer->reference->subscripts, subscripts)))
+        if (!set_is_empty(ctx, where_same_element(ctx, pairs, operands,
+                                                  buffer->reference->subscripts, subscripts)))
             return true;
     }
     return false;

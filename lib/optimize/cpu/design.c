@@ -62,17 +62,47 @@ static size_t count_references(const struct model *model, const struct outlook *
     return n;
 }
 
+/*
+ * Whether a window of tiny loops slides along the axis, so that neighbours share most of it. One
+ * that is clipped does not count: its borders would be as wide as the jammed strips.
+ */
+static bool slides_window(loom_ctx *ctx, const struct model *model, const struct outlook *outlook,
+                          size_t k)
+{
+    const struct profile *profile = &model->profiles[outlook->leader];
+    const size_t n = outlook->cluster.vertices[outlook->leader].tuple->n;
+    const struct var *var = var_local(ctx, (size_t)axis_lead(outlook, k));
+    for (size_t i = 0; i < profile->hull->n; i++) {
+        const uint64_t involved = form_coordinates(ctx, profile->hull->cons[i].aff.form, n);
+        if ((involved & profile->tiny) && (involved & ~profile->tiny))
+            return false;
+    }
+    for (size_t r = 0; profile->usual->n == 0 && r < profile->references.n; r++) {
+        const struct reference *reference = &profile->references.at[r];
+        for (size_t j = 0; reference->subscripts && j < reference->array->rank; j++)
+            if (num_abs(form_coef(reference->subscripts[j].form, var)) == 1 &&
+                (form_coordinates(ctx, reference->subscripts[j].form, n) & profile->tiny))
+                return true;
+    }
+    return false;
+}
+
 /* A vector loop gains by jamming a reduction; a recurrence by jamming others of its kind. */
-static size_t find_jammed(const struct model *model, const struct outlook *outlook,
+static size_t find_jammed(loom_ctx *ctx, const struct model *model, const struct outlook *outlook,
                           struct choice choice)
 {
-    if (outlook_call(model, outlook) || model->profiles[outlook->leader].tiny ||
+    const bool has_window = model->profiles[outlook->leader].tiny;
+    if (outlook_call(model, outlook) || (has_window && !choice.is_vector) ||
         count_references(model, outlook) * 2 > MAX_JAMMED_REFERENCES)
         return NONE;
-    const bool is_elementwise = choice.is_vector && !is_reduction_axis(model, outlook, choice.inner);
-    size_t best = NONE; for (size_t k = 0; k < outlook->axes.n; k++) { if (k == choice.inner || !axis_can_sink(outlook, k) ||
+    const bool is_elementwise =
+        choice.is_vector && !is_reduction_axis(model, outlook, choice.inner);
+    size_t best = NONE;
+    for (size_t k = 0; k < outlook->axes.n; k++) {
+        if (k == choice.inner || !axis_can_sink(outlook, k) ||
             !axis_fills(model, outlook, k, JAMMED_UPDATES) ||
-            is_reduction_axis(model, outlook, k) != is_elementwise)
+            (has_window ? !outlook->axes.at[k].is_parallel || !slides_window(ctx, model, outlook, k)
+                        : is_reduction_axis(model, outlook, k) != is_elementwise))
             continue;
         if (best == NONE || outlook->axes.at[k].is_parallel || !outlook->axes.at[best].is_parallel)
             best = k;
@@ -110,8 +140,9 @@ static struct choice weigh(loom_ctx *ctx, const struct model *model, const struc
         !axis_recurrence(ctx, outlook, k) ||
         split_at_pivot(ctx, model, &outlook->cluster, outlook->axes.at[k].row, &(struct split){0});
     struct choice choice = {k, NONE, is_free, 0};
-    if (!situation.is_remainder)
-        choice.jammed = find_jammed(model, outlook, choice);
+    /* The strips would not line up with skewed tiles. */
+    if (!situation.is_remainder && !situation.is_in_time_tile)
+        choice.jammed = find_jammed(ctx, model, outlook, choice);
     choice.is_vector = is_free && !outlook_call(model, outlook);
     choice.cost = memory_cost(ctx, model, outlook, choice);
     /* A call takes so long that the next one can start in its shadow. */
@@ -172,7 +203,10 @@ static void design_jam(loom_ctx *ctx, const struct model *model, struct design *
         design->method = METHOD_WAVEFRONT;
         return;
     }
-    num size = choice.is_vector && choice.cost <= COST_SCALAR ? JAMMED_UPDATES : CHAINS;
+    num size =
+        choice.is_vector && (choice.cost <= COST_SCALAR || model->profiles[outlook->leader].tiny)
+            ? JAMMED_UPDATES
+            : CHAINS;
     while (size > 2 && ((size_t)size * count_references(model, outlook) > MAX_JAMMED_REFERENCES ||
                         !axis_fills(model, outlook, choice.jammed, size)))
         size /= 2;

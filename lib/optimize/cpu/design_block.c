@@ -287,7 +287,8 @@ bool design_block(loom_ctx *ctx, const struct model *model, struct design *desig
     struct block block = {NONE, NONE, .lanes = power_of_two(lanes, 1)};
     index_list outputs = {0};
     if (!sort_axes(ctx, outlook, uses, &block, &outputs) ||
-        is_narrow_dot_product(ctx, outlook, uses, &block) || !choose_axes(ctx, model, outlook, uses, outputs, &block))
+        is_narrow_dot_product(ctx, outlook, uses, &block) ||
+        !choose_axes(ctx, model, outlook, uses, outputs, &block))
         return false;
     choose_sizes(model, outlook, uses, &block);
     for (size_t i = 0; block.row_axis != NONE && i < outputs.n; i++)

@@ -57,7 +57,8 @@ static void describe_domain(loom_ctx *ctx, struct profile *profile, const struct
 }
 
 /* A subscript that is clamped or wraps around at a border depends on fewer coordinates there. */
-static const struct aff *usual_subscripts(loom_ctx *ctx, struct model *model, size_t v, const struct operand *operand)
+static const struct aff *usual_subscripts(loom_ctx *ctx, struct model *model, size_t v,
+                                          const struct operand *operand)
 {
     if (operand->n_pieces == 1 && set_is_plain_universe(operand->pieces[0].domain))
         return operand->pieces[0].values;
@@ -69,7 +70,8 @@ static const struct aff *usual_subscripts(loom_ctx *ctx, struct model *model, si
         const struct joint_piece piece = operand->pieces[i];
         size_t n = 1;
         for (size_t k = 0; k < operand->array->rank; k++)
-            n += count_bits(form_coordinates(ctx, piece.values[k].form, model->all.vertices[v].tuple->n));
+            n += count_bits(
+                form_coordinates(ctx, piece.values[k].form, model->all.vertices[v].tuple->n));
         for (size_t k = 0; n > most && k < piece.domain->n; k++)
             if (!conj_is_empty(ctx, conj_intersect(ctx, piece.domain->parts[k], profile->hull))) {
                 most = n;
@@ -132,8 +134,7 @@ static uint64_t visit(loom_ctx *ctx, struct model *model, size_t v, const struct
     for (size_t k = 0; k < expr->n; k++) {
         const uint64_t inner = visit(ctx, model, v, expr->args[k]);
         uses |= inner;
-        scatters |=
-            operand && operand_is_opaque(operand, k) ? inner : 0;
+        scatters |= operand && operand_is_opaque(operand, k) ? inner : 0;
     }
     if (!operand)
         return uses;
@@ -142,7 +143,8 @@ static uint64_t visit(loom_ctx *ctx, struct model *model, size_t v, const struct
     const bool is_sure = operand->is_read && !operand->is_conditional && !operand->is_opaque &&
                          operand->n_pieces == 1 && set_is_plain_universe(operand->pieces[0].domain);
     add_reference(ctx, profile,
-                  (struct reference){operand->array, temporary, operand, usual_subscripts(ctx, model, v, operand), uses, scatters,
+                  (struct reference){operand->array, temporary, operand,
+                                     usual_subscripts(ctx, model, v, operand), uses, scatters,
                                      operand->is_read, operand->is_written, is_sure});
     return uses;
 }
@@ -287,7 +289,8 @@ struct model model_make(loom_ctx *ctx, const loom_kernel *kernel, struct machine
     struct model model = {kernel, machine, cluster_start(ctx, vertices, n),
                           .profiles = SCRATCH(ctx, struct profile, n)};
     for (size_t v = 0; v < n; v++) {
-        model.profiles[v] = (struct profile){.usual = conj_universe(ctx), .widest = 1, .vector_coordinate = NO_LEAD};
+        model.profiles[v] = (struct profile){
+            .usual = conj_universe(ctx), .widest = 1, .vector_coordinate = NO_LEAD};
         describe_domain(ctx, &model.profiles[v], &vertices[v]);
     }
     const usage_list usages = usages_of(ctx, kernel, timetable_make(ctx, kernel->schedule));

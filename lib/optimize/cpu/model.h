@@ -26,8 +26,8 @@ struct reference {
     const struct operand *operand;     /* the first */
     /* In their usual case; 0 stands for those that are opaque. NULL if it is never evaluated. */
     const struct aff *subscripts;
-    uint64_t uses;                     /* the coordinates that decide which element it is */
-    uint64_t scatters;                 /* those that do so in a way that is not affine */
+    uint64_t uses;     /* the coordinates that decide which element it is */
+    uint64_t scatters; /* those that do so in a way that is not affine */
     bool is_read, is_written;
     bool is_sure; /* every instance reads it, at affine subscripts */
 };
@@ -40,14 +40,14 @@ struct window {
 
 struct profile {
     LIST(struct reference) references;
-    const struct conj *hull; /* of the domain */
+    const struct conj *hull;  /* of the domain */
     const struct conj *usual; /* where all subscripts take their usual case */
- struct window *windows;  /* for each coordinate, given those before it */
-    uint64_t tiny;           /* the last coordinates, as far as they are few enough to unroll */
-    uint64_t gapped;         /* those in an equality or a congruence */
-    size_t widest;           /* the bytes of the widest element */
-    const char *call;        /* a function that keeps its loop from being vectorized, or NULL */
-    int vector_coordinate;   /* once it is chosen; else NO_LEAD */
+    struct window *windows;   /* for each coordinate, given those before it */
+    uint64_t tiny;            /* the last coordinates, as far as they are few enough to unroll */
+    uint64_t gapped;          /* those in an equality or a congruence */
+    size_t widest;            /* the bytes of the widest element */
+    const char *call;         /* a function that keeps its loop from being vectorized, or NULL */
+    int vector_coordinate;    /* once it is chosen; else NO_LEAD */
 };
 
 struct model {

@@ -111,7 +111,9 @@ static struct subst frame_subst(loom_ctx *ctx, const struct frame *frame, size_t
 enum { OUTER, LOWER, UPPER, N_KINDS };
 
 static struct split split_by(loom_ctx *ctx, const struct cluster *cluster,
-                             const struct frame *frame, const struct conj *const constraints[N_KINDS]) {
+                             const struct frame *frame,
+                             const struct conj *const constraints[N_KINDS])
+{
     struct split split = {0};
     if (constraints[OUTER]->n + constraints[LOWER]->n + constraints[UPPER]->n == 0) {
         split.parts[INSIDE] = *cluster;
@@ -121,7 +123,8 @@ static struct split split_by(loom_ctx *ctx, const struct cluster *cluster,
     const struct set *begun = set_restrict(ctx, here, constraints[LOWER]);
     const struct set *within = set_restrict(ctx, begun, constraints[UPPER]);
     const struct set *const ranges[N_PARTS] = {set_subtract(ctx, here, begun), within,
-                                               set_subtract(ctx, begun, within), set_complement(ctx, here)};
+                                               set_subtract(ctx, begun, within),
+                                               set_complement(ctx, here)};
     const struct set **sets = SCRATCH(ctx, const struct set *, cluster->n_vertices);
     for (size_t part = 0; part < N_PARTS; part++) {
         for (size_t i = 0; i < cluster->members.n; i++) {
@@ -148,7 +151,8 @@ struct split split_interior(loom_ctx *ctx, const struct model *model, const stru
             frame_add(&frame, level->row);
     frame_solve(ctx, &frame);
 
-    const struct conj *constraints[N_KINDS] = {conj_universe(ctx), conj_universe(ctx), conj_universe(ctx)};
+    const struct conj *constraints[N_KINDS] = {conj_universe(ctx), conj_universe(ctx),
+                                               conj_universe(ctx)};
     const uint64_t inner = first_coordinates(n) & ~frame.known;
     const struct conj *hull = profile->hull;
     const size_t n_cons = hull->n + (n_strips ? 0 : profile->usual->n);
@@ -157,7 +161,8 @@ struct split split_interior(loom_ctx *ctx, const struct model *model, const stru
         if (con.modulus != CON_GE)
             continue;
         const struct subst to_rows = subst_levels(LEVEL_LOCAL, n, frame.coordinates);
-        if (i < hull->n && !(form_coordinates(ctx, aff_substitute(ctx, con.aff, to_rows).form, n) & wanted))
+        if (i < hull->n &&
+            !(form_coordinates(ctx, aff_substitute(ctx, con.aff, to_rows).form, n) & wanted))
             continue;
         con.aff = least_over(ctx, profile, n, con.aff, inner, wanted);
         if (con.aff.form)
@@ -182,7 +187,7 @@ static bool try_pivot(loom_ctx *ctx, const struct cluster *cluster, struct row r
                       struct aff offset, struct split *split)
 {
     const struct con sides[] = {con_ge(aff_shift(ctx, aff_neg(offset), -1)), con_eq(offset),
-                                       con_ge(aff_shift(ctx, offset, -1))};
+                                con_ge(aff_shift(ctx, offset, -1))};
     const struct set **sets = SCRATCH(ctx, const struct set *, cluster->n_vertices);
     split->parts[ELSEWHERE] = (struct cluster){0};
     for (size_t part = BEFORE; part <= AFTER; part++) {

@@ -10,11 +10,11 @@ struct strip {
 };
 
 enum {
- BEFORE,
- INSIDE,
- AFTER,
- ELSEWHERE, /* whole executions of the loop that have no inside */
- N_PARTS
+    BEFORE,
+    INSIDE,
+    AFTER,
+    ELSEWHERE, /* whole executions of the loop that have no inside */
+    N_PARTS
 };
 
 /* To run them in turn is to run the loop. Any of them may have no members. */

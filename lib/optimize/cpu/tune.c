@@ -112,7 +112,9 @@ const struct step *keep_sums_local(loom_ctx *ctx, struct model *model, const str
     return body;
 }
 
-static void note_strip(loom_ctx *ctx, struct model *model, const struct design *design, struct strip strip, struct situation situation) {
+static void note_strip(loom_ctx *ctx, struct model *model, const struct design *design,
+                       struct strip strip, struct situation situation)
+{
     const size_t leader = design->outlook.leader;
     const struct vertex *vertex = &design->outlook.cluster.vertices[leader];
     const char *name = model_loop_name(model, leader, strip.row);
@@ -127,7 +129,8 @@ static void note_strip(loom_ctx *ctx, struct model *model, const struct design *
              (open_coordinates(model, &design->outlook.cluster, leader) &
               first_coordinates((size_t)lead)))
         model_note(ctx, model, leader, "%s is moved outward", name);
-    if (!situation.is_remainder && design->outlook.axes.n == 0 && design->outlook.cluster.members.n > 1)
+    if (!situation.is_remainder && design->outlook.axes.n == 0 &&
+        design->outlook.cluster.members.n > 1)
         model_note(ctx, model, leader, "shares %s with its neighbours, which touch the same data",
                    name);
 }
@@ -193,7 +196,8 @@ static const struct step *tune_innermost(loom_ctx *ctx, struct model *model,
     if (!situation.is_remainder)
         note_innermost(ctx, model, design, strip.row);
     struct split split = {.parts[INSIDE] = outlook->cluster};
-    if ((tiny || model->profiles[outlook->leader].usual->n) && design->is_vector && !situation.is_remainder)
+    if ((tiny || model->profiles[outlook->leader].usual->n) && design->is_vector &&
+        !situation.is_remainder)
         split = split_interior(ctx, model, &outlook->cluster, outlook->leader, strip.row, NULL, 0,
                                tiny);
     const struct step *parts[N_PARTS] = {0};
@@ -248,6 +252,7 @@ static const struct step *tune_jam(loom_ctx *ctx, struct model *model, const str
             continue;
         struct chain chain = chain_start(model, &split.parts[part], outer.situation);
         chain.situation.is_remainder = true;
+        chain.situation.is_interior = part == INSIDE;
         if (part == INSIDE) {
             chain_add(ctx, &chain, (struct strip){design->inner, 1},
                       design->is_vector ? STYLE_VECTOR : STYLE_PLAIN);
