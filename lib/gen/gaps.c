@@ -6,6 +6,8 @@
 
 /* Bounds on effort: a shadow is compared with a few of the latest members of a cluster. */
 enum { MAX_NEIGHBOURS = 4, SPARE_COMPARISONS = 512 };
+/* In iterations. A wider bound on a gap that varies mostly stems from the range of a parameter. */
+enum { MAX_VARYING_GAP = 1024 };
 
 /* Whether b never starts more than a constant after the end of a. */
 static bool starts_near_end(loom_ctx *ctx, const struct site *site, const struct conj *a,
@@ -26,7 +28,10 @@ static bool starts_near_end(loom_ctx *ctx, const struct site *site, const struct
                                    conj_intersect(ctx, conj_project(ctx, a, site_level(site)),
                                                   conj_project(ctx, b, site_level(site))));
         num least = 0;
-        if (conj_lower_bound(ctx, facts, overlap, &least) == EXTENT_UNBOUNDED)
+        const enum extent extent = conj_lower_bound(ctx, facts, overlap, &least);
+        const num iteration = num_mul(ctx, form_top(start.form).coef, -form_top(end.form).coef);
+        if (extent == EXTENT_UNBOUNDED ||
+            (extent == EXTENT_FINITE && num_less(num_mul(ctx, iteration, MAX_VARYING_GAP), -least)))
             return false;
     }
     return true;

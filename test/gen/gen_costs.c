@@ -107,7 +107,7 @@ TEST(a_flattened_nest_may_be_skewed_and_reversed)
 }
 
 /* Two groups of short loops that lie the parameter g apart, each with its own length and start. */
-static char *distant_groups(int per_group)
+static char *distant_groups(int per_group, const char *context)
 {
     char *text = NULL;
     size_t size = 0;
@@ -116,7 +116,7 @@ static char *distant_groups(int per_group)
     for (int k = 0; k < per_group; k++)
         fprintf(out, "A%d[i] -> [i] : %d <= i <= %d; B%d[i] -> [i + g] : %d <= i <= %d; ", k, 3 * k,
                 3 * k + 1, k, 3 * k, 3 * k + 1);
-    fputs("} { : } { }", out);
+    fprintf(out, "} [g] -> { : %s } { }", context);
     fclose(out);
     return text;
 }
@@ -139,14 +139,15 @@ static void check_gap_is_skipped(loom_ctx *ctx, const char *text)
     loom_ast_node_free(ast);
 }
 
-/* With few statements or too many for pieces, in favor of size, and with half a budget spent. */
-TEST_RANGE(no_loop_scans_the_gap_between_statements, 0, 6)
+/* With few statements or too many for pieces, in favor of size, and with half a budget spent.
+ * Then the same with a context that bounds the gap. */
+TEST_RANGE(no_loop_scans_the_gap_between_statements, 0, 12)
 {
-    char *text = distant_groups(_i % 2 ? 8 : 1);
+    char *text = distant_groups(_i % 2 ? 8 : 1, _i < 6 ? "true" : "-2^31 <= g < 2^31");
     loom_ctx *ctx = loom_ctx_alloc();
-    if (_i / 2 == 1)
+    if (_i / 2 % 3 == 1)
         loom_options_set_ast_build_favor(ctx, loom_favor_size);
-    if (_i / 2 == 2) {
+    if (_i / 2 % 3 == 2) {
         loom_ctx_set_max_steps(ctx, UINT64_C(1) << 40);
         ctx->steps = (UINT64_C(1) << 39) + 1;
     }
