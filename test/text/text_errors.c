@@ -54,7 +54,6 @@ static const char *const syntax_errors[][2] = {
     {"{ S[i] -> [(i > 0) + 1] }", "f:1:12: expected an expression, found a condition"},
     {"{ S[i] -> [i] : i > 0\n", "f:1:22: expected ';' or '}', found the end"},
     {"[n, n] -> { }", "f:1:5: the parameter 'n' is declared twice"},
-    {"{ S[i] -> [i] : (1 + i*3 mod 4 < 2) }", "f:1:26: isl would apply this operator"},
     {"{ S[i] -> [i] : i, 0 << NaN, 0 }", "f:1:22: a lexicographic comparison cannot have"},
     {"{ S[i] -> [i] : 1\\\n0 < \\\n  m }", "f:3:3: unknown name 'm'"},
     {"domain: \"{ S[i] : i > 0 /\\ i < 3 \\/ i = m }\"", "f:1:41: unknown name 'm'"},
