@@ -265,7 +265,9 @@ int main(int argc, char **argv)
         for (cursor = argv[i]; take("") && *cursor;) {
             const int64_t name = take_name();
             require(take("="));
-            values[name] = evaluate(read_operand());
+            char *end = NULL;
+            values[name] = strtoll(cursor, &end, 10);
+            cursor = end;
         }
         calls = comparisons = checksum = 0;
         run(code);

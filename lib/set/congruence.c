@@ -163,7 +163,7 @@ static bool as_arc(loom_ctx *ctx, struct con con, struct arc *arc)
         return con.modulus > 0;
     }
     const struct term top = form_top(con.aff.form);
-    if (top.var->divisor != num_abs(top.coef))
+    if (top.var->divisor <= 0 || top.var->divisor != num_abs(top.coef))
         return false;
     /* The constraint is r <= edge, or r >= edge, of the remainder r. */
     const num sign = top.coef > 0 ? 1 : -1;
