@@ -252,10 +252,9 @@ static void order_from(loom_ctx *ctx, struct search *search, size_t leader)
     }
 }
 
-/* Adds a row in which the first statement of the order has one of the coordinates. */
-static bool find_row(loom_ctx *ctx, struct search *search, uint64_t coordinates)
+/* Adds a row in which the leader, who is first in the order, has one of the coordinates. */
+static bool find_row(loom_ctx *ctx, struct search *search, size_t leader, uint64_t coordinates)
 {
-    const size_t leader = search->order.at[0];
     for (int choice = 1; (size_t)choice < count_choices(search, leader); choice++) {
         if (!(coordinates & coordinate_bit((size_t)choice_lead(choice))))
             continue;
@@ -312,13 +311,13 @@ band_rows rows_find(loom_ctx *ctx, const struct cluster *cluster, bool may_skew)
     const index_list leaders = find_leaders(ctx, &search);
     for (size_t i = 0; i < leaders.n && search.rows.n == 0; i++) {
         order_from(ctx, &search, leaders.at[i]);
-        while (find_row(ctx, &search, search.free[leaders.at[i]]))
+        while (find_row(ctx, &search, leaders.at[i], search.free[leaders.at[i]]))
             continue;
     }
     search.must_carry = true;
     for (size_t i = 0; i < leaders.n && search.rows.n == 0 && cluster->edges.n; i++) {
         order_from(ctx, &search, leaders.at[i]);
-        find_row(ctx, &search, UINT64_MAX);
+        find_row(ctx, &search, leaders.at[i], UINT64_MAX);
     }
     return search.rows;
 }

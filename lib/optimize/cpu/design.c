@@ -16,8 +16,6 @@ enum {
 /* In quarters of a cycle for each element. */
 enum { COST_VECTOR = 1, COST_SCALAR = 2, COST_FAR = 12, COST_LATENCY = 16 };
 
-#define NONE SIZE_MAX
-
 bool design_add_strip(loom_ctx *ctx, struct design *design, struct row row, num size)
 {
     if (is_within_strip(&design->outlook.cluster, design->outlook.leader, row, size))
@@ -28,16 +26,10 @@ bool design_add_strip(loom_ctx *ctx, struct design *design, struct row row, num 
 
 /* One way to order the last two loops. */
 struct choice {
-    size_t inner, jammed; /* axes; the second may be NONE */
+    size_t inner, jammed; /* axes; the second may be NO_AXIS */
     bool is_vector;
     size_t cost;
 };
-
-static bool moves_with(const struct outlook *outlook, size_t v, const struct reference *reference,
-                       size_t k)
-{
-    return has_coordinate(reference->uses, outlook->axes.at[k].row.leads[v]);
-}
 
 /* Whether all that the heavy members write stays in place along the axis. */
 static bool is_reduction_axis(const struct model *model, const struct outlook *outlook, size_t k)
@@ -94,17 +86,18 @@ static size_t find_jammed(loom_ctx *ctx, const struct model *model, const struct
     const bool has_window = model->profiles[outlook->leader].tiny;
     if (outlook_call(model, outlook) || (has_window && !choice.is_vector) ||
         count_references(model, outlook) * 2 > MAX_JAMMED_REFERENCES)
-        return NONE;
+        return NO_AXIS;
     const bool is_elementwise =
         choice.is_vector && !is_reduction_axis(model, outlook, choice.inner);
-    size_t best = NONE;
+    size_t best = NO_AXIS;
     for (size_t k = 0; k < outlook->axes.n; k++) {
         if (k == choice.inner || !axis_can_sink(outlook, k) ||
             !axis_fills(model, outlook, k, JAMMED_UPDATES) ||
             (has_window ? !outlook->axes.at[k].is_parallel || !slides_window(ctx, model, outlook, k)
                         : is_reduction_axis(model, outlook, k) != is_elementwise))
             continue;
-        if (best == NONE || outlook->axes.at[k].is_parallel || !outlook->axes.at[best].is_parallel)
+        if (best == NO_AXIS || outlook->axes.at[k].is_parallel ||
+            !outlook->axes.at[best].is_parallel)
             best = k;
     }
     return best;
@@ -122,7 +115,7 @@ static size_t memory_cost(loom_ctx *ctx, const struct model *model, const struct
             const enum stride stride =
                 reference_stride(ctx, reference, outlook->axes.at[choice.inner].row.leads[v]);
             const bool is_shared =
-                choice.jammed != NONE && !moves_with(outlook, v, reference, choice.jammed);
+                choice.jammed != NO_AXIS && !moves_with(outlook, v, reference, choice.jammed);
             const size_t accesses = (size_t)reference->is_read + reference->is_written;
             if (stride == STRIDE_FAR)
                 cost += is_shared ? COST_SCALAR : COST_FAR + accesses + reference->is_written;
@@ -139,7 +132,7 @@ static struct choice weigh(loom_ctx *ctx, const struct model *model, const struc
     const bool is_free =
         !axis_recurrence(ctx, outlook, k) ||
         split_at_pivot(ctx, model, &outlook->cluster, outlook->axes.at[k].row, &(struct split){0});
-    struct choice choice = {k, NONE, is_free, 0};
+    struct choice choice = {k, NO_AXIS, is_free, 0};
     /* The strips would not line up with skewed tiles. */
     if (!situation.is_remainder && !situation.is_in_time_tile)
         choice.jammed = find_jammed(ctx, model, outlook, choice);
@@ -147,7 +140,7 @@ static struct choice weigh(loom_ctx *ctx, const struct model *model, const struc
     choice.cost = memory_cost(ctx, model, outlook, choice);
     /* A call takes so long that the next one can start in its shadow. */
     if (!is_free && !outlook_call(model, outlook))
-        choice.cost += choice.jammed == NONE ? COST_LATENCY : COST_SCALAR;
+        choice.cost += choice.jammed == NO_AXIS ? COST_LATENCY : COST_SCALAR;
     if (!axis_fills(model, outlook, k, CHAINS) &&
         !has_coordinate(model->profiles[outlook->leader].gapped, axis_lead(outlook, k)))
         choice.cost += COST_FAR;
@@ -158,12 +151,13 @@ static struct choice weigh(loom_ctx *ctx, const struct model *model, const struc
 static struct choice choose(loom_ctx *ctx, const struct model *model, const struct outlook *outlook,
                             struct situation situation)
 {
-    struct choice best = {NONE, NONE, false, SIZE_MAX};
+    struct choice best = {NO_AXIS, NO_AXIS, false, SIZE_MAX};
     for (size_t k = outlook->axes.n; k-- > 0;) {
-        const struct choice bare = {k, NONE, true, 0};
+        const struct choice bare = {k, NO_AXIS, true, 0};
         /* Jamming may take the sting out of one far reference, but hardly of two. */
         if (!axis_can_sink(outlook, k) ||
-            (best.inner != NONE && memory_cost(ctx, model, outlook, bare) > best.cost + COST_FAR))
+            (best.inner != NO_AXIS &&
+             memory_cost(ctx, model, outlook, bare) > best.cost + COST_FAR))
             continue;
         const struct choice choice = weigh(ctx, model, outlook, k, situation);
         best = choice.cost < best.cost ? choice : best;
@@ -171,7 +165,7 @@ static struct choice choose(loom_ctx *ctx, const struct model *model, const stru
     return best;
 }
 
-/* An axis along which a reference is contiguous that the inner loop moves far; or NONE. */
+/* An axis along which a reference is contiguous that the inner loop moves far; or NO_AXIS. */
 static size_t find_transposed(loom_ctx *ctx, const struct model *model,
                               const struct outlook *outlook, size_t inner)
 {
@@ -184,7 +178,7 @@ static size_t find_transposed(loom_ctx *ctx, const struct model *model,
             reference_stride(ctx, reference, axis_lead(outlook, k)) == STRIDE_UNIT)
             return k;
     }
-    return NONE;
+    return NO_AXIS;
 }
 
 static void design_jam(loom_ctx *ctx, const struct model *model, struct design *design,
@@ -259,7 +253,7 @@ static void design_streams(loom_ctx *ctx, const struct model *model, struct desi
     const struct axis *axes = outlook->axes.at;
     try_skewing(ctx, outlook);
     const struct choice choice = choose(ctx, model, outlook, situation);
-    const size_t partner = choice.jammed != NONE || situation.is_remainder
+    const size_t partner = choice.jammed != NO_AXIS || situation.is_remainder
                                ? choice.jammed
                                : find_transposed(ctx, model, outlook, choice.inner);
     size_t first = 0;
@@ -271,7 +265,7 @@ static void design_streams(loom_ctx *ctx, const struct model *model, struct desi
         return;
     if (first < outlook->axes.n)
         LIST_PUSH(ctx, design->strips, (struct strip){axes[first].row, 1});
-    else if (choice.jammed != NONE)
+    else if (choice.jammed != NO_AXIS)
         design_jam(ctx, model, design, choice, situation);
     else if (design_add_strip(ctx, design, axes[partner].row, TRANSPOSE_TILE))
         design_add_strip(ctx, design, axes[choice.inner].row, TRANSPOSE_TILE);

@@ -26,7 +26,7 @@ enum method {
 
 /* Running sums of rows x width elements stay in registers while the other axes run. */
 struct block {
-    size_t row_axis, vector_axis; /* row_axis is SIZE_MAX if there is none */
+    size_t row_axis, vector_axis; /* row_axis may be NO_AXIS */
     num rows, width, lanes;
     index_list reductions;
     num depth;         /* of a tile of the first reduction */

@@ -6,17 +6,9 @@ enum {
     ASSUMED_EXTENT = 16, /* of an inner reduction whose size is not known */
     MIN_DEPTH = 4,
     RIDER_TILE = 8,
-    RIDERS_PER_THREAD_TILE = 4,
+    BLOCKS_PER_THREAD_TILE = 4,
     UNFIT = 1000
 };
-
-#define NONE SIZE_MAX
-
-static bool moves_with(const struct outlook *outlook, size_t v, const struct reference *reference,
-                       size_t k)
-{
-    return k != NONE && has_coordinate(reference->uses, outlook->axes.at[k].row.leads[v]);
-}
 
 /* A reference of a heavy member. Temporaries of the innermost loop are left out. */
 struct use {
@@ -130,7 +122,7 @@ bool block_packs(loom_ctx *ctx, const struct outlook *outlook, const struct bloc
 {
     const int lead = outlook->axes.at[block->vector_axis].row.leads[v];
     const enum stride stride = reference_stride(ctx, reference, lead);
-    if (reference->is_written || stride == STRIDE_NONE || block->row_axis == NONE ||
+    if (reference->is_written || stride == STRIDE_NONE || block->row_axis == NO_AXIS ||
         moves_with(outlook, v, reference, block->row_axis))
         return false;
     for (size_t i = 0; i < block->riders.n; i++)
@@ -183,14 +175,14 @@ static bool choose_axes(loom_ctx *ctx, const struct model *model, const struct o
         }
     }
     size_t most = 1;
-    for (size_t i = 0; block->vector_axis != NONE && i < outputs.n; i++) {
+    for (size_t i = 0; block->vector_axis != NO_AXIS && i < outputs.n; i++) {
         const size_t shared = count_shared(outlook, uses, block->vector_axis, outputs.at[i]);
         if (shared >= most && axis_fills(model, outlook, outputs.at[i], 2)) {
             most = shared;
             block->row_axis = outputs.at[i];
         }
     }
-    return block->vector_axis != NONE;
+    return block->vector_axis != NO_AXIS;
 }
 
 /* Half the registers hold sums, and one tile of what the rows share fills the first cache. */
@@ -203,13 +195,13 @@ static void choose_sizes(const struct model *model, const struct outlook *outloo
         n_sums += uses.at[i].reference->is_written;
     const size_t vectors = model->machine.vector_registers / 2 / (n_sums ? n_sums : 1);
     block->width = block->lanes * BLOCK_VECTORS;
-    if (block->row_axis == NONE)
+    if (block->row_axis == NO_AXIS)
         block->width = block->lanes * power_of_two(vectors / 2, 1);
     while (block->width > block->lanes &&
            !axis_fills(model, outlook, block->vector_axis, block->width))
         block->width /= 2;
     block->rows = 1;
-    if (block->row_axis != NONE)
+    if (block->row_axis != NO_AXIS)
         block->rows = power_of_two(vectors / BLOCK_VECTORS, 2);
     while (block->rows > 2 && !axis_fills(model, outlook, block->row_axis, block->rows))
         block->rows /= 2;
@@ -241,11 +233,11 @@ static bool add_outer_strip(loom_ctx *ctx, const struct model *model, struct des
     const num rows = power_of_two(model->machine.l2_bytes / (model->machine.l1_bytes / 4) /
                                       (model->machine.has_threads ? 2 : 1),
                                   block->rows);
-    const bool has_rows = block->row_axis != NONE;
+    const bool has_rows = block->row_axis != NO_AXIS;
     if (forks && axes[block->vector_axis].is_parallel &&
         !(has_rows && axes[block->row_axis].is_parallel))
         return design_add_strip(ctx, design, axes[block->vector_axis].row,
-                                block->width * RIDERS_PER_THREAD_TILE);
+                                block->width * BLOCKS_PER_THREAD_TILE);
     if (!has_rows || !design_add_strip(ctx, design, axes[block->row_axis].row, rows))
         return false;
     if (forks && !axes[block->row_axis].is_parallel) {
@@ -284,14 +276,14 @@ bool design_block(loom_ctx *ctx, const struct model *model, struct design *desig
             (uses.at[i].reference->is_written && !uses.at[i].reference->is_sure))
             return false;
     const size_t lanes = model->machine.vector_bytes / model->profiles[outlook->leader].widest;
-    struct block block = {NONE, NONE, .lanes = power_of_two(lanes, 1)};
+    struct block block = {NO_AXIS, NO_AXIS, .lanes = power_of_two(lanes, 1)};
     index_list outputs = {0};
     if (!sort_axes(ctx, outlook, uses, &block, &outputs) ||
         is_narrow_dot_product(ctx, outlook, uses, &block) ||
         !choose_axes(ctx, model, outlook, uses, outputs, &block))
         return false;
     choose_sizes(model, outlook, uses, &block);
-    for (size_t i = 0; block.row_axis != NONE && i < outputs.n; i++)
+    for (size_t i = 0; block.row_axis != NO_AXIS && i < outputs.n; i++)
         if (outputs.at[i] != block.row_axis && block.riders.n == 0 &&
             count_shared(outlook, uses, block.vector_axis, outputs.at[i]) > 0)
             LIST_PUSH(ctx, block.riders, outputs.at[i]);

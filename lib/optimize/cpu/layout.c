@@ -69,8 +69,9 @@ void layout_extend(loom_ctx *ctx, const struct model *model, struct layout *layo
 {
     const struct signature *signature = &model->kernel->signature;
     for (size_t i = 0; i < 2 * n; i++) {
-        const struct extent extent = extents[i % n];
-        if (!extent.size.form || ((int)(i % n) == last) != (i >= n))
+        const size_t c = i < n ? i : i - n;
+        const struct extent extent = extents[c];
+        if (!extent.size.form || ((int)c == last) != (i >= n))
             continue;
         LIST_PUSH(ctx, layout->sizes, typed_from_aff(ctx, signature, extent.size));
         LIST_PUSH(ctx, layout->subscripts, typed_from_aff(ctx, signature, extent.index));

@@ -102,6 +102,7 @@ static void add_reference(loom_ctx *ctx, struct profile *profile, struct referen
         known->is_read |= reference.is_read;
         known->is_written |= reference.is_written;
         known->is_sure |= reference.is_sure;
+        known->subscripts = reference.is_sure ? reference.subscripts : known->subscripts;
         return;
     }
     LIST_PUSH(ctx, profile->references, reference);

@@ -4,6 +4,8 @@
 
 #include "optimize/cpu/model.h"
 
+#define NO_AXIS SIZE_MAX
+
 struct axis {
     struct row row;
     size_t band;      /* the axes of one band may be permuted and tiled */
@@ -36,6 +38,13 @@ static inline uint64_t open_coordinates(const struct model *model, const struct 
 static inline int axis_lead(const struct outlook *outlook, size_t k)
 {
     return outlook->axes.at[k].row.leads[outlook->leader];
+}
+
+/* Whether the reference of v names other elements as the axis, which may be NO_AXIS, advances. */
+static inline bool moves_with(const struct outlook *outlook, size_t v,
+                              const struct reference *reference, size_t k)
+{
+    return k != NO_AXIS && has_coordinate(reference->uses, outlook->axes.at[k].row.leads[v]);
 }
 
 /* Whether the axis may go inside all the others. */
