@@ -49,7 +49,7 @@ const struct argument *assembly_variable(struct assembly *a, const struct argume
 {
     loom_ctx *ctx = a->ctx;
     const struct typed **extents = STORE(ctx, const struct typed *, rank);
-    int64_t bytes = (int64_t)type_bytes(model->type);
+    int64_t bytes = bytes_held(model->type);
     for (size_t k = 0; k < rank; k++) {
         extents[k] = typed_integer(ctx, sizes[k]);
         bytes *= sizes[k];

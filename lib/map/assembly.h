@@ -83,6 +83,12 @@ const struct set *where_within(loom_ctx *ctx, const struct set *set, struct aff 
 /* Exact: the values that the strand takes, as a set over the first locals. */
 const struct set *strand_values(loom_ctx *ctx, const struct strand *strand, struct affs values);
 
+/* Outside buffers, SPIR-V gives even a small integer a whole word. */
+static inline int64_t bytes_held(enum scalar_type type)
+{
+    return (int64_t)type_bytes(type_promoted(type));
+}
+
 static inline struct affs operand_subscripts(const struct operand *operand)
 {
     return (struct affs){operand->array->rank, operand->pieces[0].values};

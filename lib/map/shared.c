@@ -143,8 +143,7 @@ static void measure(const struct assembly *a, struct box *box, strand_list stran
     const int64_t row = box->sizes[array->rank - 1];
     if (box->elements->n <= MAX_FOOTPRINT_PARTS &&
         (box->is_reused || (row >= MIN_ROW && count <= MAX_SPARSITY * reads)))
-        box->bytes =
-            count / row * (box->is_padded ? row | 1 : row) * (int64_t)type_bytes(array->type);
+        box->bytes = count / row * (box->is_padded ? row | 1 : row) * bytes_held(array->type);
 }
 
 /* The long loop becomes one over strips, and one within a strip. */

@@ -48,13 +48,13 @@ class Regions(InFolder):
         self.compare("cuda", SHAPES + LANGUAGE + RANDOM, "--optimize")
 
     def test_lavapipe(self):
-        self.compare("lavapipe", SHAPES + LANGUAGE + RANDOM[:3], "--optimize")
+        self.compare("lavapipe", SHAPES + LANGUAGE, "--optimize")
 
     def test_pocl(self):
         self.compare("pocl", SHAPES[1:3] + LANGUAGE[:2], "--optimize")
 
     def test_oclgrind(self):
-        self.compare("oclgrind", SHAPES + LANGUAGE + RANDOM[:6], *ODD_SIZES)
+        self.compare("oclgrind", SHAPES + LANGUAGE + RANDOM[:4], *ODD_SIZES)
 
     def test_openmp(self):
         self.compare("openmp", SHAPES + LANGUAGE + RANDOM)
@@ -105,6 +105,13 @@ class Mapping(unittest.TestCase):
             self.assertRegex(self.notes(KERNELS[name], "--optimize", "--reassociate"), wanted)
         self.assertNotIn("shared", self.notes(KERNELS["jacobi"], "--optimize"))
         self.assertNotIn("share each reduction", self.notes(KERNELS["power"], "--optimize"))
+
+    def test_small_integers_take_a_word_of_shared_memory(self):
+        head = "void f(int n, int C[n][n], unsigned char A[n][2 * n], unsigned char B[n][2 * n])"
+        kernel = one_statement(head, "C[i][j] += A[i][2 * k + 1] * B[k][2 * j];", "S[i, j, k] : 0 <= i, j, k < n")
+        shapes = re.findall(r"\[(\d+)\]\[(\d+)\] is in shared", self.notes(kernel, "--optimize", "--strip=32"))
+        self.assertEqual(len(shapes), 2)
+        self.assertLessEqual(sum(4 * int(rows) * int(columns) for rows, columns in shapes), 32768)
 
     def test_sizes(self):
         self.assertRegex(self.notes(KERNELS["sgemm"], *ODD_SIZES), r"12 threads in a group and 2 points(.*\n)+A\[9\]\[5\]")

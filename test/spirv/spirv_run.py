@@ -218,7 +218,7 @@ class Oclgrind(Device, unittest.TestCase):
     sample, sizes, most_steps, n_random = ["cholesky", "fdtd_2d", "syrk"], [0, 3, 35 if FULL else 12], 3, 3
 
     def test_a_race_would_be_noticed(self):
-        kernel = one_statement("void f(int n, int A[n][n])", "A[i][j] += 1;", "S[i, j] : 0 <= i, j < n")
+        kernel = one_statement("void f(int n, int A[n][n])", "A[i][j] += 1;", "S[i, j] : 0 <= i < n and 0 <= j < n - 1")
         # With a row length of 0, all rows are one.
         code = re.sub(r"\(int32_t\)\((?!n\)).*\)\}\}", "0}}", self.translate(kernel))
         program = self.program(code, "void f(int, void *); int main(void) { f(2, (int[4]){0}); }")
