@@ -1,15 +1,7 @@
 #include "expression.h"
 
+#include "inlining.h"
 #include "variables.h"
-
-/* A call of a function that only returns an expression is replaced by that. */
-struct inlining {
-    const struct node *call;
-    const char **arguments;
-    unsigned depth;
-};
-
-enum { MAX_INLINING_DEPTH = 8, MAX_INLINED_BYTES = 1 << 16 };
 
 const char *write_mark(const struct writer *writer, const struct node *node)
 {
@@ -20,7 +12,7 @@ const char *write_mark(const struct writer *writer, const struct node *node)
 
 static struct position position_for(const struct writer *writer, const struct node *node)
 {
-    return writer->inlining ? writer->inlining->call->position : node->position;
+    return writer->inlining ? writer->inlining->position : node->position;
 }
 
 #define REFUSE(writer, node, ...) unit_fail((writer)->unit, position_for(writer, node), __VA_ARGS__)
@@ -30,23 +22,24 @@ void refuse_node(const struct writer *writer, const struct node *node)
     static const struct {
         enum CXCursorKind kind;
         const char *what;
-    } kinds[] = {{CXCursor_WhileStmt, "a while loop"},
-                 {CXCursor_DoStmt, "a do loop"},
-                 {CXCursor_SwitchStmt, "a switch"},
-                 {CXCursor_CaseStmt, "a case label"},
-                 {CXCursor_DefaultStmt, "a default label"},
-                 {CXCursor_BreakStmt, "break"},
-                 {CXCursor_ReturnStmt, "return"},
-                 {CXCursor_GotoStmt, "goto"},
-                 {CXCursor_IndirectGotoStmt, "goto"},
-                 {CXCursor_GCCAsmStmt, "asm"},
-                 {CXCursor_MemberRefExpr, "a member of a struct or union"},
-                 {CXCursor_StringLiteral, "a string"},
-                 {CXCursor_CompoundLiteralExpr, "a compound literal"},
-                 {CXCursor_StmtExpr, "a statement in an expression"},
-                 {CXCursor_UnaryExpr, "the size of an array of variable length"},
-                 {CXCursor_GenericSelectionExpr, "_Generic"},
-                 {CXCursor_InitListExpr, "this initializer"}};
+    } kinds[] = {
+        {CXCursor_WhileStmt, "a while loop"},
+        {CXCursor_DoStmt, "a do loop"},
+        {CXCursor_SwitchStmt, "a switch"},
+        {CXCursor_CaseStmt, "a case label"},
+        {CXCursor_DefaultStmt, "a default label"},
+        {CXCursor_BreakStmt, "break"},
+        {CXCursor_ReturnStmt, "return"},
+        {CXCursor_GotoStmt, "goto"},
+        {CXCursor_IndirectGotoStmt, "goto"},
+        {CXCursor_GCCAsmStmt, "asm"},
+        {CXCursor_MemberRefExpr, "a bit-field, or a member of a struct that is no variable,"},
+        {CXCursor_StringLiteral, "a string"},
+        {CXCursor_CompoundLiteralExpr, "a compound literal"},
+        {CXCursor_StmtExpr, "a statement in an expression"},
+        {CXCursor_UnaryExpr, "the size of an array of variable length"},
+        {CXCursor_GenericSelectionExpr, "_Generic"},
+        {CXCursor_InitListExpr, "this initializer"}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (kinds[i].kind == node->kind)
             REFUSE(writer, node, "%s cannot be modelled", kinds[i].what);
@@ -121,6 +114,9 @@ struct access write_pointer(struct writer *writer, const struct node *node)
 
 static const char *write_element(struct writer *writer, const struct node *node)
 {
+    const struct declaration *size = region_size_element(writer->unit, writer->region, node);
+    if (size)
+        return region_variable(writer->unit, writer->region, size, node->position)->name;
     const struct access access = write_access(writer, node);
     const struct node *user = node->parent;
     while (user && user->kind == CXCursor_ParenExpr)
@@ -141,65 +137,13 @@ static const struct node *argument_at(const struct node *call, size_t k)
     return call->children.at[1 + k];
 }
 
-/* With callee, it may also name nothing but its parameters and other functions. */
-static bool is_pure(const struct node *node, const struct declaration *callee)
-{
-    const struct declaration *named = node->kind == CXCursor_DeclRefExpr ? node->declaration : NULL;
-    bool result = !node_target(node);
-    if (callee && named && named->storage != STORAGE_PARAMETER)
-        result = named->storage == STORAGE_FUNCTION && named != callee;
-    for (size_t i = 0; result && i < node->children.n; i++)
-        result = is_pure(node->children.at[i], callee);
-    return result;
-}
-
-static const char *converted(struct writer *writer, const struct node *node,
-                             const struct type *type)
+const char *write_converted(struct writer *writer, const struct node *node, const struct type *type)
 {
     const char *value = write_expr(writer, node);
     const char *element = node_bare(node)->type.element;
     return element && strcmp(element, type->element) == 0
                ? unit_format(writer->unit, "(%s)", value)
                : unit_format(writer->unit, "((%s)(%s))", type->element, value);
-}
-
-static const char *write_inlined(struct writer *writer, const struct node *call,
-                                 const struct declaration *callee)
-{
-    const struct inlining *outer = writer->inlining;
-    struct inlining inlining = {call,
-                                unit_alloc(writer->unit, callee->parameters.n * sizeof(char *)),
-                                outer ? outer->depth + 1 : 0};
-    for (size_t k = 0; k < callee->parameters.n; k++)
-        inlining.arguments[k] =
-            converted(writer, argument_at(call, k), &callee->parameters.at[k]->type);
-    struct node placed = *call;
-    placed.position = position_for(writer, call);
-    inlining.call = &placed;
-    writer->inlining = &inlining;
-    const char *value = converted(writer, callee->init, &callee->type);
-    writer->inlining = outer;
-    if (strlen(value) > MAX_INLINED_BYTES)
-        REFUSE(writer, call, "the calls in this expression are nested too deeply");
-    return value;
-}
-
-static const char *write_parameter(struct writer *writer, const struct node *node)
-{
-    const struct declaration *callee = node_variable(writer->inlining->call->children.at[0]);
-    size_t k = 0;
-    while (callee->parameters.at[k] != node->declaration)
-        k++;
-    return writer->inlining->arguments[k];
-}
-
-static bool has_scalar_types(const struct declaration *callee, size_t n_arguments)
-{
-    bool result = !callee->is_variadic && callee->parameters.n == n_arguments &&
-                  type_is_scalar(&callee->type);
-    for (size_t k = 0; result && k < n_arguments; k++)
-        result = type_is_scalar(&callee->parameters.at[k]->type);
-    return result;
 }
 
 static void declare(struct writer *writer, const struct declaration *callee)
@@ -223,15 +167,14 @@ static const char *write_call(struct writer *writer, const struct node *call)
     const bool is_builtin = strncmp(callee->name, builtin, strlen(builtin)) == 0;
     const char *name = callee->name + (is_builtin ? strlen(builtin) : 0);
     if (is_builtin && strcmp(name, "expect") == 0)
-        return converted(writer, argument_at(call, 0), &call->type);
-    if (!is_builtin && has_scalar_types(callee, n) && callee->init &&
-        is_pure(callee->init, callee) && is_pure(call, NULL) &&
-        (!writer->inlining || writer->inlining->depth + 1 < MAX_INLINING_DEPTH))
+        return write_converted(writer, argument_at(call, 0), &call->type);
+    const bool is_of_scalars = takes_scalars(callee) && callee->parameters.n == n;
+    if (!is_builtin && can_inline(call, callee))
         return write_inlined(writer, call, callee);
-    if (!is_builtin && !has_scalar_types(callee, n) &&
+    if (!is_builtin && !is_of_scalars &&
         (callee->is_const || strstr(callee->type.spelling, "long double")))
         REFUSE(writer, call, "'%s' takes or returns a type that is not supported", name);
-    if (!is_builtin && !callee->is_const && (callee->is_users || !has_scalar_types(callee, n)))
+    if (!is_builtin && !callee->is_const && (callee->is_users || !is_of_scalars))
         REFUSE(writer, call,
                "'%s' may have side effects: it is neither of <math.h> nor declared const", name);
     if (!is_builtin && callee->is_const)
@@ -273,7 +216,7 @@ static const char *write_unmarked(struct writer *writer, const struct node *node
         return node->text;
     case CXCursor_DeclRefExpr:
         if (writer->inlining)
-            return write_parameter(writer, node);
+            return inlined_value(writer->inlining, node->declaration);
         return region_variable(writer->unit, writer->region, node->declaration, node->position)
             ->name;
     case CXCursor_ParenExpr:

@@ -14,6 +14,9 @@ struct writer {
 /* Tells libpolyloom where the next text comes from. */
 const char *write_mark(const struct writer *writer, const struct node *node);
 const char *write_expr(struct writer *writer, const struct node *node);
+/* In parentheses, and with a cast if it has another type. */
+const char *write_converted(struct writer *writer, const struct node *node,
+                            const struct type *type);
 /* node has a pointer or array type. The last subscript is "" if it is 0. */
 struct access write_pointer(struct writer *writer, const struct node *node);
 /* Fails, saying that the kind of node cannot be modelled. */

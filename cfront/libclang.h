@@ -25,7 +25,7 @@
     X(getCanonicalType) X(getTypeSpelling) X(getTypeDeclaration) X(getEnumDeclIntegerType) \
     X(getPointeeType) X(getArrayElementType) X(getArraySize) X(getResultType) \
     X(isConstQualifiedType) X(isVolatileQualifiedType) X(isRestrictQualifiedType) \
-    X(isFunctionTypeVariadic) X(Type_getSizeOf)
+    X(isFunctionTypeVariadic) X(Type_getSizeOf) X(Cursor_isBitField)
 /* clang-format on */
 
 struct libclang {

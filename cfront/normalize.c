@@ -98,7 +98,7 @@ static bool is_literal(const struct node *node)
 /* Whether it is affine in variables that still have the values that gave the array its size. */
 static bool is_plain_size(const struct region *region, const struct node *node)
 {
-    if (!node || !type_is_scalar(&node->type) || strstr("float double", node->type.element))
+    if (!node || !type_is_integer(&node->type))
         return false;
     const struct node *const *children = node->children.at;
     if (node->kind == CXCursor_ParenExpr || node->kind == CXCursor_UnexposedExpr)
@@ -362,6 +362,9 @@ static const char *write_argument(struct writer *writer, const struct variable *
     if (!declaration)
         return unit_format(writer->unit, "long %s", variable->name);
     const char *element = declaration->type.element;
+    if (declaration->whole && variable->role != ROLE_ARRAY)
+        return unit_format(writer->unit, variable->role == ROLE_VALUE ? "aliased %s %s" : "%s &%s",
+                           element, variable->name);
     if (variable->role == ROLE_VALUE)
         return unit_format(writer->unit, "%s%s %s", variable->has_address ? "extern " : "", element,
                            variable->name);

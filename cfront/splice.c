@@ -163,6 +163,35 @@ static const char *error_function(struct unit *unit, const char *code)
     return NULL;
 }
 
+/* The call reads p->n even where the original would not get to it, so p must not be null. */
+static void add_pointer_tests(struct unit *unit, name_list *tested, const struct declaration *part)
+{
+    const struct declaration *whole = part ? part->whole : NULL;
+    if (!whole)
+        return;
+    add_pointer_tests(unit, tested, whole);
+    const bool is_pointer =
+        whole->type.axes.n > 0 && (!whole->type.is_array || whole->storage == STORAGE_PARAMETER);
+    if (is_pointer && !has_name(*tested, whole->name, strlen(whole->name)))
+        LIST_PUSH(unit, *tested, whole->name);
+}
+
+/* Empty if the kernel can always run. */
+static const char *condition_of(struct unit *unit, const struct region *region)
+{
+    name_list tests = {0};
+    for (size_t i = 0; i < region->variables.n; i++)
+        add_pointer_tests(unit, &tests, region->variables.at[i]->declaration);
+    if (*region->guard)
+        LIST_PUSH(unit, tests,
+                  unit_format(unit, "%s_applies(%s)", region->name,
+                              list_arguments(unit, region, LIST_GUARD)));
+    text all = {0};
+    for (size_t i = 0; i < tests.n; i++)
+        text_print(unit, &all, "%s%s", i ? " && " : "", tests.at[i]);
+    return all.at ? all.at : "";
+}
+
 static void add_call(struct splice *splice, const struct region *region)
 {
     struct unit *unit = splice->unit;
@@ -170,7 +199,8 @@ static void add_call(struct splice *splice, const struct region *region)
     const char *indent = unit_format(unit, "%.*s", (int)strspn(line, " \t"), line);
     const char *inner = unit_format(unit, "%s%s", indent, strchr(indent, '\t') ? "\t" : "  ");
     const char *error = error_function(unit, region->code);
-    const bool has_fallback = *region->guard || region->has_directives || error;
+    const char *condition = condition_of(unit, region);
+    const bool has_fallback = *condition || region->has_directives || error;
     text copies = {0};
     for (size_t i = 0; i < region->variables.n; i++)
         if (is_copied(region->variables.at[i]))
@@ -185,9 +215,7 @@ static void add_call(struct splice *splice, const struct region *region)
         ADD(splice, "%s{\n%s", indent, copies.n ? copies.at : "");
     const char *call =
         unit_format(unit, "%s(%s)", region->name, list_arguments(unit, region, LIST_CALL));
-    const char *test = *region->guard ? unit_format(unit, "%s_applies(%s)", region->name,
-                                                    list_arguments(unit, region, LIST_GUARD))
-                                      : "1";
+    const char *test = *condition ? condition : "1";
     if (error)
         ADD(splice, "%sif (%s && (%s, !%s())) {\n", indent, test, call, error);
     else if (has_fallback)

@@ -39,6 +39,29 @@ const struct node *node_target(const struct node *node)
     return steps || assigns ? node->children.at[0] : NULL;
 }
 
+bool takes_scalars(const struct declaration *callee)
+{
+    bool result = !callee->is_variadic && type_is_scalar(&callee->type);
+    for (size_t k = 0; result && k < callee->parameters.n; k++)
+        result = type_is_scalar(&callee->parameters.at[k]->type);
+    return result;
+}
+
+struct declaration *part_make(struct unit *unit, const struct declaration *whole, const char *name,
+                              const struct node *node)
+{
+    struct declaration *part = unit_alloc(unit, sizeof *part);
+    *part = (struct declaration){.name = name,
+                                 .storage = STORAGE_STATIC,
+                                 .offset = SIZE_MAX,
+                                 .position = node->position,
+                                 .type = node->type,
+                                 .whole = whole};
+    /* p->data and q->data may be one and the same pointer. */
+    part->type.is_restrict = false;
+    return part;
+}
+
 static const char *element_name(const struct libclang *clang, CXType type)
 {
     static const char *const names[] = {[CXType_Bool] = "_Bool",
@@ -176,16 +199,9 @@ static void copy_callee(struct copying *copying, CXCursor cursor, struct declara
     for (int k = 0; k < clang->Cursor_getNumArguments(cursor); k++)
         LIST_PUSH(parsed->unit, callee->parameters,
                   copy_declaration(copying, clang->Cursor_getArgument(cursor, (unsigned)k)));
-    static const enum CXCursorKind path[] = {CXCursor_CompoundStmt, CXCursor_ReturnStmt};
     parts = children_of(parsed, cursor);
-    for (size_t k = 0; k < 2; k++) {
-        if (parts.n == 0 || parts.at[parts.n - 1].kind != path[k])
-            return;
-        parts = children_of(parsed, parts.at[parts.n - 1]);
-        if (parts.n != 1)
-            return;
-    }
-    callee->init = copy_node(copying, parts.at[0], NULL);
+    if (takes_scalars(callee) && parts.n > 0 && parts.at[parts.n - 1].kind == CXCursor_CompoundStmt)
+        callee->init = copy_node(copying, parts.at[parts.n - 1], NULL);
 }
 
 /* libclang gives the sizes that stand in a declaration from the last to the first. */
@@ -213,7 +229,8 @@ static struct declaration *copy_declaration(struct copying *copying, CXCursor cu
     const struct libclang *clang = &parsed->clang;
     const CXCursor first = clang->getCanonicalCursor(cursor);
     for (size_t i = copying->function->declarations.n; i-- > 0;)
-        if (clang->equalCursors(copying->function->declarations.at[i]->cursor, first))
+        if (!copying->function->declarations.at[i]->whole &&
+            clang->equalCursors(copying->function->declarations.at[i]->cursor, first))
             return copying->function->declarations.at[i];
     struct declaration *declaration = unit_alloc(parsed->unit, sizeof *declaration);
     const CXSourceLocation location = clang->getCursorLocation(cursor);
@@ -244,6 +261,31 @@ static void copy_reference(struct copying *copying, CXCursor cursor, struct node
     if (named.kind == CXCursor_EnumConstantDecl ||
         (named.kind == CXCursor_VarDecl && node->type.is_const && !node->type.is_volatile))
         try_literal(copying->parsed, cursor, node);
+}
+
+/* Makes node the name of a variable, if it is a member of one. */
+static void name_member(struct copying *copying, CXCursor cursor, struct node *node)
+{
+    struct parsed *parsed = copying->parsed;
+    const struct declaration *whole =
+        node->children.n == 1 ? node_variable(node->children.at[0]) : NULL;
+    if (!whole || !*node->text || (whole->is_register && whole->type.axes.n == 0) ||
+        parsed->clang.Cursor_isBitField(parsed->clang.getCursorReferenced(cursor)))
+        return;
+    const char *name = unit_format(parsed->unit, "%s%s%s", whole->name,
+                                   whole->type.axes.n ? "->" : ".", node->text);
+    node->kind = CXCursor_DeclRefExpr;
+    for (size_t i = 0; i < copying->function->declarations.n; i++) {
+        node->declaration = copying->function->declarations.at[i];
+        if (node->declaration->whole == whole && strcmp(node->declaration->name, name) == 0)
+            return;
+    }
+    struct declaration *member = part_make(parsed->unit, whole, name, node);
+    /* An array of one element at the end of a struct often stands for a longer one. */
+    if (member->type.is_array && member->type.axes.at[0].size == 1)
+        member->type.axes.at[0].size = UNKNOWN_SIZE;
+    LIST_PUSH(parsed->unit, copying->function->declarations, member);
+    node->declaration = member;
 }
 
 static void copy_details(struct copying *copying, CXCursor cursor, struct node *node)
@@ -311,6 +353,8 @@ static struct node *copy_node(struct copying *copying, CXCursor cursor, const st
     if (declared && children.n &&
         !clang->Cursor_isNull(clang->Cursor_getVarDeclInitializer(cursor)))
         declared->init = node->children.at[children.n - 1];
+    if (cursor.kind == CXCursor_MemberRefExpr)
+        name_member(copying, cursor, node);
     copying->depth--;
     return node;
 }

@@ -37,7 +37,9 @@ struct declaration {
     size_t offset;
     struct position position;
     struct type type;        /* of a function: of its result */
-    const struct node *init; /* of a function: the expression, if all it does is return one */
+    const struct node *init; /* of a function: its body, if it takes and returns scalars */
+    /* Of a part such as p->n or sizes[0], which counts as a static variable of that name. */
+    const struct declaration *whole;
     /* Of a function. */
     LIST(const struct declaration *) parameters;
     bool is_variadic, is_const, is_users; /* the last: it has a body outside the system's headers */
@@ -67,6 +69,12 @@ struct function {
 
 const struct function *function_copy(struct parsed *parsed, CXCursor cursor);
 
+/* A part of the variable whole, for the expression node. */
+struct declaration *part_make(struct unit *unit, const struct declaration *whole, const char *name,
+                              const struct node *node);
+/* Whether the function has only scalars as its parameters and its result. */
+bool takes_scalars(const struct declaration *callee);
+
 /* Without parentheses and the conversions that C makes by itself. */
 const struct node *node_bare(const struct node *node);
 /* The variable, if node is just its name; else NULL. */
@@ -78,6 +86,12 @@ bool node_is_binary(const struct node *node, const char *symbol);
 static inline bool type_is_scalar(const struct type *type)
 {
     return type->element && type->axes.n == 0;
+}
+
+static inline bool type_is_integer(const struct type *type)
+{
+    return type_is_scalar(type) && strcmp(type->element, "float") != 0 &&
+           strcmp(type->element, "double") != 0;
 }
 
 static inline bool node_is_loop(const struct node *node)

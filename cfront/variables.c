@@ -67,7 +67,8 @@ bool is_constant_at(const struct region *region, const struct declaration *decla
 
 bool is_object(const struct declaration *declaration)
 {
-    return declaration->type.is_array && declaration->storage != STORAGE_PARAMETER;
+    return declaration->type.is_array && declaration->storage != STORAGE_PARAMETER &&
+           !declaration->whole;
 }
 
 /* A pointer that is computed from a restrict one may reach the same elements. */
@@ -76,8 +77,10 @@ bool is_restricted(const struct region *region, const struct declaration *declar
     bool result = declaration->type.is_restrict;
     for (size_t i = 0; result && i < region->variables.n; i++) {
         const struct declaration *other = region->variables.at[i]->declaration;
-        if (region->variables.at[i]->role == ROLE_ARRAY && !other->type.is_restrict &&
-            !is_object(other))
+        const enum role role = region->variables.at[i]->role;
+        const bool is_part = other && other->whole && role != ROLE_MENTIONED;
+        other = is_part && role != ROLE_ARRAY ? other->whole : other;
+        if ((role == ROLE_ARRAY || is_part) && !other->type.is_restrict && !is_object(other))
             result = other->storage == STORAGE_PARAMETER && !may_change(region, other);
     }
     return result;
@@ -100,10 +103,17 @@ static bool is_reserved(const char *name)
 static const char *free_name(struct unit *unit, const struct region *region, const char *hint,
                              bool is_inner)
 {
-    char *name = unit_format(unit, "%s%s", hint, is_reserved(hint) ? "_" : "");
-    for (char *at = name; *at; at++)
-        if (!is_name_character(*at))
-            *at = 'u';
+    char *name = unit_format(unit, "%s", hint);
+    char *end = name;
+    /* The signs in p->n and sizes[0] become one underscore. */
+    for (const char *at = name; *at; at++)
+        if (!strchr("->.[]*", *at))
+            *end++ = is_name_character(*at) ? *at : (char)'u';
+        else if (!strchr(">]*", *at))
+            *end++ = '_';
+    *end = '\0';
+    if (is_reserved(name))
+        name = unit_format(unit, "%s_", name);
     for (size_t i = 0; i < region->variables.n; i++) {
         const struct variable *other = region->variables.at[i];
         const bool is_namesake = is_inner && other->role == ROLE_INNER && other->declaration &&
@@ -227,4 +237,55 @@ struct variable *region_variable(struct unit *unit, struct region *region,
     variable->name = free_name(unit, region, declaration->name, role == ROLE_INNER);
     variable->role = role;
     return variable;
+}
+
+/* The variable that an element or a pointer belongs to, or NULL. */
+static const struct declaration *array_of(const struct node *node)
+{
+    const struct declaration *array = node_variable(node);
+    for (size_t i = 0; node && !array && i < node->children.n; i++)
+        if (node->children.at[i]->type.axes.n > 0 || node->type.axes.n > 0 ||
+            node->kind == CXCursor_ParenExpr)
+            array = array_of(node->children.at[i]);
+    return array && array->type.axes.n > 0 ? array : NULL;
+}
+
+static bool may_write_element(const struct node *node, const struct declaration *array)
+{
+    const bool is_pointer = node->kind == CXCursor_VarDecl && node->declaration->type.n_pointers;
+    return array_of(is_pointer ? node->declaration->init : node_target(node)) == array;
+}
+
+/* Whether it stands in a loop's header or, if those count, in a subscript. */
+static bool serves_as_size(const struct region *region, const struct node *node,
+                           bool counts_subscripts)
+{
+    for (; node->parent && region_has(region, node->parent->begin); node = node->parent) {
+        if (node->parent->kind == CXCursor_ForStmt)
+            return node != node->parent->children.at[node->parent->children.n - 1];
+        if (node->parent->kind == CXCursor_ArraySubscriptExpr && counts_subscripts)
+            return true;
+    }
+    return false;
+}
+
+const struct declaration *region_size_element(struct unit *unit, const struct region *region,
+                                              const struct node *node)
+{
+    const struct declaration *array = node_variable(node->children.at[0]);
+    const struct node *subscript = node->unary ? NULL : node_bare(node->children.at[1]);
+    if (!array || array->type.axes.n != 1 || region_has(region, array->offset) ||
+        !type_is_integer(&node->type) ||
+        (subscript && subscript->kind != (enum CXCursorKind)NODE_LITERAL))
+        return NULL;
+    const char *name = subscript ? unit_format(unit, "%s[%s]", array->name, subscript->text)
+                                 : unit_format(unit, "*%s", array->name);
+    for (size_t i = 0; i < region->variables.n; i++) {
+        const struct declaration *known = region->variables.at[i]->declaration;
+        if (known && known->whole == array && strcmp(known->name, name) == 0)
+            return known;
+    }
+    const bool is_size = serves_as_size(region, node, !subscript) &&
+                         !occurs(region, INSIDE, may_write_element, array);
+    return is_size ? part_make(unit, array, name, node) : NULL;
 }

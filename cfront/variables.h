@@ -11,6 +11,12 @@ struct variable *region_variable(struct unit *unit, struct region *region,
 /* Notes that the region names it, so that it must not seem unused once the region is gone. */
 void region_mention(struct unit *unit, struct region *region,
                     const struct declaration *declaration);
+/*
+ * If the element is sizes[0] or *n in a loop's header, or *n in a subscript, and an integer that
+ * the region does not assign to: the scalar variable that it counts as. Else NULL.
+ */
+const struct declaration *region_size_element(struct unit *unit, const struct region *region,
+                                              const struct node *node);
 /* Has no declaration. */
 struct variable *region_invent(struct unit *unit, struct region *region, const char *hint,
                                enum role role);

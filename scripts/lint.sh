@@ -8,7 +8,8 @@ scripts/packages.sh build c-input runtime test lint
 files() {
     git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*'
 }
-flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -Icfront/include -isystem /usr/lib/llvm-19/include -DHAVE_C_SOURCE -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
+llvm=$(printf '%s\n' /usr/lib/llvm-*/include/clang-c | sort -V | tail -n 1)
+flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -Icfront/include -isystem "${llvm%/*}" -DHAVE_C_SOURCE -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')
 warnings=(-Wall -Wextra -Wconversion -Werror)
 cores=$(nproc)
 

@@ -145,6 +145,17 @@ static bool covers(loom_ctx *ctx, const struct set *elements, const struct secti
     return set_is_subset(ctx, section_points(ctx, section), set_simplify(ctx, covered));
 }
 
+static bool is_gathered(const loom_kernel *kernel, const struct argument *array)
+{
+    for (size_t s = 0; s < kernel->n_statements; s++)
+        for (size_t i = 0; i < kernel->statements[s].n_operands; i++) {
+            const struct operand *operand = &kernel->statements[s].operands[i];
+            if (operand->array == array && operand_is_opaque(operand, 0))
+                return true;
+        }
+    return false;
+}
+
 static struct array_plan plan_array(loom_ctx *ctx, const loom_kernel *kernel, timetable runs,
                                     const struct argument *array)
 {
@@ -154,7 +165,11 @@ static struct array_plan plan_array(loom_ctx *ctx, const loom_kernel *kernel, ti
     struct section section;
     if (!section_around(ctx, touched, array->rank, array_shape(ctx, array), &section))
         place_fail(ctx, kernel->schedule->place,
-                   "the kernel touches infinitely many elements of '%.40s'", array->id->name);
+                   is_gathered(kernel, array)
+                       ? "it is not known how much of '%.40s' the device needs, since a subscript "
+                         "is not affine; declare it as an array with a size"
+                       : "the kernel touches infinitely many elements of '%.40s'",
+                   array->id->name);
 
     struct array_plan plan = {&kernel->signature, array, .is_touched = section.where->n > 0};
     if (plan.is_touched && array->memory == MEMORY_HOST) {

@@ -125,6 +125,19 @@ static void put_operation(loom_printer *p, const struct typed *expr, const struc
     }
 }
 
+static void put_scalar(loom_printer *p, const struct typed *expr, const struct c_view *view)
+{
+    if (view->is_in_prototype && expr->argument->value) {
+        put_text(p, "(int64_t)(");
+        put_c_viewed(p, expr->argument->value, &(const struct c_view){.has_wide_scalars = true});
+        put_char(p, ')');
+        return;
+    }
+    if (view->has_wide_scalars && type_is_integer(expr->type) && expr->type != TYPE_LONG)
+        put_cast(p, expr->type);
+    put_viewed_name(p, expr->argument->id, view);
+}
+
 void put_c_viewed(loom_printer *p, const struct typed *expr, const struct c_view *view)
 {
     expr = as_written(expr);
@@ -133,9 +146,7 @@ void put_c_viewed(loom_printer *p, const struct typed *expr, const struct c_view
         put_text(p, expr->text);
         break;
     case OP_SCALAR:
-        if (view->has_wide_scalars && type_is_integer(expr->type) && expr->type != TYPE_LONG)
-            put_cast(p, expr->type);
-        put_viewed_name(p, expr->argument->id, view);
+        put_scalar(p, expr, view);
         break;
     case OP_COORDINATE:
         put_coordinate(p, expr, expr->type, view);

@@ -11,6 +11,7 @@ struct c_view {
     const char *const *coordinates; /* their names, if there is no node */
     bool is_kernel_file;            /* names need no escapes, and floord is known */
     bool has_wide_scalars;          /* the integers among them are declared as int64_t */
+    bool is_in_prototype;           /* arguments that are computed are not in scope yet */
 };
 
 void put_viewed_name(loom_printer *p, const loom_id *name, const struct c_view *view);

@@ -31,12 +31,14 @@ void put_prototype(loom_printer *p, const struct signature *signature, const str
     put_text(p, "void ");
     put_text(p, signature->name->name);
     const char *separator = "(";
-    for (size_t i = 0; i < signature->n; i++)
-        if (!signature->arguments[i].value || view->is_kernel_file) {
-            put_text(p, separator);
-            put_variable(p, &signature->arguments[i], view);
-            separator = ", ";
-        }
+    /* Those that are computed come first, since sizes may refer to them. */
+    for (int is_computed = view->is_kernel_file; is_computed >= 0; is_computed--)
+        for (size_t i = 0; i < signature->n; i++)
+            if ((signature->arguments[i].value != NULL) == is_computed) {
+                put_text(p, separator);
+                put_variable(p, &signature->arguments[i], view);
+                separator = ", ";
+            }
     put_text(p, *separator == '(' ? "(void)" : ")");
 }
 

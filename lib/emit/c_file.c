@@ -152,7 +152,7 @@ static void put_declaration(loom_printer *p, const struct argument *argument)
     put_text(p, argument->rank ? "[restrict]" : "");
     for (size_t k = 1; k < argument->rank && !argument->has_row_pointers; k++) {
         put_char(p, '[');
-        put_c_typed(p, argument->sizes[k], NULL);
+        put_c_viewed(p, argument->sizes[k], &(const struct c_view){.is_in_prototype = true});
         put_char(p, ']');
     }
 }
@@ -175,18 +175,21 @@ static void put_inner_head(loom_printer *p, const struct c_file *file, const loo
         put_declaration(p, &signature->arguments[i]);
     }
     put_text(p, ")\n{\n");
-    for (size_t i = 0; i < signature->n; i++)
-        if (!file->is_used[i]) {
+    for (size_t i = 0; i < signature->n; i++) {
+        /* A size in the prototype is no use of an argument that is computed. */
+        if (!file->is_used[i] || signature->arguments[i].value) {
             put_text(p, "  (void)");
             put_c_name(p, signature->arguments[i].id);
             put_text(p, ";\n");
-        } else if (needs_check(file, root, i)) {
+        }
+        if (file->is_used[i] && needs_check(file, root, i)) {
             put_text(p, "  ");
             put_check_name(p, name);
             put_char(p, '(');
             put_c_name(p, signature->arguments[i].id);
             put_text(p, ");\n");
         }
+    }
 }
 
 void put_c_outer_function(loom_printer *p, const struct signature *signature, const loom_id *inner)
@@ -196,7 +199,7 @@ void put_c_outer_function(loom_printer *p, const struct signature *signature, co
         if (strcmp(macro, signature->name->name) == 0)
             put_undef(p, macro);
     }
-    put_prototype(p, signature, &(const struct c_view){0});
+    put_prototype(p, signature, &(const struct c_view){.is_in_prototype = true});
     put_text(p, "\n{\n  ");
     put_text(p, inner->name);
     put_char(p, '(');

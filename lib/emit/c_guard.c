@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "emit/c_declare.h"
+#include "emit/c_interval.h"
 #include "kernel/builder.h"
 #include "kernel/extent.h"
 #include "set/coalesce.h"
@@ -15,6 +16,7 @@
 struct use {
     const struct argument *variable;
     struct stretches rows;
+    LIST(const struct estimate *) intervals; /* of the formulas of rows */
     bool is_used, has_span;
 };
 
@@ -23,7 +25,7 @@ struct guard {
     loom_printer *p;
     const loom_kernel *kernel;
     struct use *uses; /* one for each argument */
-    bool has_spans, has_rows;
+    bool has_spans, has_rows, has_intervals;
     struct c_view view;
 };
 
@@ -98,7 +100,7 @@ static void find_uses(struct guard *guard)
             (use->variable->aliasing != ALIASING_NONE || use->variable->is_small))
             use->rows = array_stretches(guard->ctx, guard->kernel, use->variable, 0);
         use->is_used = use->variable->rank == 0 || use->rows.is_open ||
-                       use->rows.list.n + use->rows.lookups.n > 0;
+                       use->rows.list.n + use->rows.lookups.n + use->rows.formulas.n > 0;
     }
     for (size_t i = 0; i < signature->n; i++) {
         struct use *use = &guard->uses[i];
@@ -106,6 +108,12 @@ static void find_uses(struct guard *guard)
             use->has_span |= may_overlap(use, &guard->uses[k]);
         guard->has_spans |= use->has_span;
         guard->has_rows |= use->has_span && use->variable->has_row_pointers;
+        for (size_t k = 0; use->has_span && k < use->rows.formulas.n; k++) {
+            LIST_PUSH(guard->ctx, use->intervals,
+                      estimate_of(guard->ctx, guard->kernel, use->rows.formulas.at[k]));
+            use->rows.is_open |= !use->intervals.at[k];
+            guard->has_intervals = true;
+        }
     }
 }
 
@@ -270,6 +278,13 @@ static void put_span(const struct guard *guard, const struct use *use)
         bytes = typed_binary(ctx, OP_MUL, bytes, row_length(ctx, variable));
     for (size_t k = 0; k < use->rows.lookups.n; k++)
         put_lookup(guard, variable, use->rows.lookups.at[k], bytes);
+    for (size_t k = 0; k < use->intervals.n; k++) {
+        put_text(guard->p, "  loom_reach = ");
+        put_estimate(guard->p, use->intervals.at[k]);
+        put_form(guard, variable,
+                 ";\n  loom_cover(&loom_span#, @, loom_reach.first, loom_reach.last, $);\n",
+                 &bytes);
+    }
     for (size_t k = 0; k < use->rows.list.n; k++)
         put_form(
             guard, variable, "  loom_cover(&loom_span#, @, $, $, $);\n",
@@ -373,11 +388,16 @@ void write_guard(struct writer *writer, const void *object)
     put_text(p, "#include <stdint.h>\n");
     put_text(p, guard.has_spans ? span_helpers : "");
     put_text(p, guard.has_rows ? row_helpers : "");
+    if (guard.has_intervals)
+        put_interval_helpers(p);
     put_head(&guard);
     if (condition)
         put_form(&guard, NULL, "  if (!($))\n    return 0;\n", &condition);
+    put_text(p, guard.has_intervals ? "  struct loom_interval loom_reach;\n  int loom_lost = 0;\n"
+                                    : "");
     for (size_t i = 0; i < guard.kernel->signature.n; i++)
         if (guard.uses[i].has_span && !guard.uses[i].variable->has_row_pointers)
             put_span(&guard, &guard.uses[i]);
+    put_text(p, guard.has_intervals ? "  if (loom_lost)\n    return 0;\n" : "");
     (guard.has_rows ? put_rows : put_pairs)(&guard);
 }

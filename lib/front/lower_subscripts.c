@@ -31,6 +31,15 @@ static const struct typed *derive(struct lowering *lowering, const struct typed 
     return typed_variable(ctx, added, NULL);
 }
 
+/* As n / 2, which rounds toward 0. The length of a row must be one affine expression. */
+static bool is_piecewise_size(loom_ctx *ctx, const struct typed *expr)
+{
+    if (typed_has(expr, OP_ELEMENT, NULL) || typed_has(expr, OP_COORDINATE, NULL))
+        return false;
+    const struct widened wide = widen(ctx, expr, ALL_BYTES);
+    return !wide.culprit && affine_value(ctx, wide.expr).pieces.n > 1;
+}
+
 const struct typed *name_invariants(struct lowering *lowering, const struct typed *expr,
                                     bool names_products)
 {
@@ -45,8 +54,13 @@ const struct typed *name_invariants(struct lowering *lowering, const struct type
     if (is_invariant && !is_linear)
         return widen(ctx, expr, ALL_BYTES).culprit ? derive(lowering, expr) : expr;
     const struct typed **args = SCRATCH(ctx, const struct typed *, expr->n);
-    for (size_t i = 0; i < expr->n; i++)
+    for (size_t i = 0; i < expr->n; i++) {
         args[i] = name_invariants(lowering, expr->args[i], names_products);
+        if (expr->op == OP_MUL && !names_products && is_piecewise_size(ctx, args[i]) &&
+            (typed_has(expr->args[!i], OP_COORDINATE, NULL) ||
+             typed_has(expr->args[!i], OP_SCALAR, NULL)))
+            args[i] = derive(lowering, args[i]);
+    }
     return typed_with_args(ctx, expr, args);
 }
 

@@ -43,6 +43,7 @@ struct argument parse_argument(struct parser *parser)
 {
     struct lexer *lexer = &parser->lexer;
     struct argument argument = {0};
+    const bool is_aliased = parser->is_function && c_accept(lexer, "aliased");
     if (parser->is_function)
         argument.aliasing = c_accept(lexer, "extern") ? ALIASING_OBJECT : ALIASING_ANY;
     argument.type = parse_type(parser, &argument.is_const);
@@ -66,7 +67,7 @@ struct argument parse_argument(struct parser *parser)
     } else {
         parse_sizes(parser, &argument, is_pointer);
     }
-    if (argument.rank == 0 && argument.aliasing == ALIASING_ANY)
+    if (argument.rank == 0 && argument.aliasing == ALIASING_ANY && !is_aliased)
         argument.aliasing = ALIASING_NONE;
     return argument;
 }

@@ -51,21 +51,24 @@ const struct typed *typed_from_set(loom_ctx *ctx, const struct signature *signat
     return any;
 }
 
-/* Adds plain bounds on the subscript, which is the first local. */
+/* Adds plain bounds on value, which becomes the first local, for instances with n coordinates. */
+static void add_shadow(loom_ctx *ctx, conj_list *shadows, const struct set *instances, size_t n,
+                       struct aff value)
+{
+    const struct aff subscript = aff_var(ctx, var_local(ctx, n));
+    const struct set *set =
+        locals_swap(ctx, where_equal(ctx, instances, &subscript, &value, 1), n, 1);
+    for (size_t k = 0; k < set->n; k++)
+        LIST_PUSH(ctx, *shadows,
+                  conj_shadow(ctx, conj_project(ctx, set->parts[k], LEVEL_LOCAL + 1), LEVEL_LOCAL));
+}
+
 static void add_shadows(loom_ctx *ctx, conj_list *shadows, const struct set *instances,
                         const struct operand *operand, size_t axis)
 {
-    const size_t n = operand->mapping->parts[0].in->n;
-    const struct aff subscript = aff_var(ctx, var_local(ctx, n));
-    for (size_t i = 0; i < operand->n_pieces; i++) {
-        const struct set *set = set_intersect(ctx, instances, operand->pieces[i].domain);
-        set = where_equal(ctx, set, &subscript, &operand->pieces[i].values[axis], 1);
-        set = locals_swap(ctx, set, n, 1);
-        for (size_t k = 0; k < set->n; k++)
-            LIST_PUSH(
-                ctx, *shadows,
-                conj_shadow(ctx, conj_project(ctx, set->parts[k], LEVEL_LOCAL + 1), LEVEL_LOCAL));
-    }
+    for (size_t i = 0; i < operand->n_pieces; i++)
+        add_shadow(ctx, shadows, set_intersect(ctx, instances, operand->pieces[i].domain),
+                   operand->mapping->parts[0].in->n, operand->pieces[i].values[axis]);
 }
 
 static struct stretch stretch_of(loom_ctx *ctx, const struct signature *signature,
@@ -233,6 +236,13 @@ static void add_opaque(loom_ctx *ctx, const loom_kernel *kernel, struct stretche
     const bool may_look = subscript && !range.first && !operand->array->has_row_pointers;
     const struct lookup lookup =
         may_look ? lookup_of(ctx, kernel, statement, subscript, true) : (struct lookup){0};
+    if (may_look && !lookup.table) {
+        LIST_PUSH(ctx, stretches->formulas,
+                  (struct formula){subscript,
+                                   relation_find(kernel->instances, NULL, statement->tuple),
+                                   statement->tuple->n});
+        return;
+    }
     if (!lookup.table) {
         add_stretch(ctx, stretches, range);
         return;
@@ -242,6 +252,19 @@ static void add_opaque(loom_ctx *ctx, const loom_kernel *kernel, struct stretche
             set_is_plain_equal(stretches->lookups.at[i].elements, lookup.elements))
             return;
     LIST_PUSH(ctx, stretches->lookups, lookup);
+}
+
+static void add_merged(loom_ctx *ctx, const struct signature *signature,
+                       struct stretches *stretches, conj_list shadows, bool keeps_conditions)
+{
+    /* The conditions on the parameters would keep stretches apart that are otherwise alike. */
+    for (size_t i = 0; !keeps_conditions && i < shadows.n; i++)
+        if (!shadows.at[i]->is_false)
+            shadows.at[i] = conj_inside(ctx, shadows.at[i], LEVEL_LOCAL);
+    const struct set *merged = set_simplify(ctx, set_make(ctx, shadows.at, shadows.n));
+    for (size_t i = 0; i < merged->n; i++)
+        add_stretch(ctx, stretches,
+                    stretch_of(ctx, signature, conj_shadow(ctx, merged->parts[i], LEVEL_LOCAL)));
 }
 
 struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
@@ -264,16 +287,26 @@ struct stretches array_stretches(loom_ctx *ctx, const loom_kernel *kernel,
                 add_opaque(ctx, kernel, &stretches, statement, operand, axis);
         }
     }
-    /* The conditions on the parameters would keep stretches apart that are otherwise alike. */
-    for (size_t i = 0; !array->has_row_pointers && i < shadows.n; i++)
-        if (!shadows.at[i]->is_false)
-            shadows.at[i] = conj_inside(ctx, shadows.at[i], LEVEL_LOCAL);
-    const struct set *merged = set_simplify(ctx, set_make(ctx, shadows.at, shadows.n));
-    for (size_t i = 0; i < merged->n; i++)
-        add_stretch(
-            ctx, &stretches,
-            stretch_of(ctx, &kernel->signature, conj_shadow(ctx, merged->parts[i], LEVEL_LOCAL)));
+    add_merged(ctx, &kernel->signature, &stretches, shadows, array->has_row_pointers);
     return stretches;
+}
+
+struct stretch formula_stretch(loom_ctx *ctx, const struct signature *signature,
+                               struct formula formula)
+{
+    const struct affine value = affine_value(ctx, formula.expr);
+    if (value.culprit)
+        return range_of(ctx, formula.expr, formula.instances);
+    conj_list shadows = {0};
+    for (size_t i = 0; i < value.pieces.n; i++)
+        add_shadow(ctx, &shadows, set_intersect(ctx, formula.instances, value.pieces.at[i].domain),
+                   formula.n_coordinates, value.pieces.at[i].value);
+    struct stretches stretches = {0};
+    add_merged(ctx, signature, &stretches, shadows, false);
+    if (stretches.is_open)
+        return (struct stretch){0};
+    return (struct stretch){stretches_end(ctx, stretches, OP_LT),
+                            stretches_end(ctx, stretches, OP_GT), conj_universe(ctx)};
 }
 
 /* Each extremum repeats its operands, so they form a balanced tree. */

@@ -20,8 +20,8 @@ from random_program import DRIVER, SANITIZE, Region
 IDIOMS = Path(__file__).with_name("idioms.c.txt").read_text(encoding="utf-8")
 STRICT = ["-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-label", "-ffp-contract=off"]
 SKIPPED = 77
-HEAD = """int side(int); int puts(const char *); struct point { int x; } P[9]; volatile int V; long double L; int ***deep;
-int seen(int x) { V = x; return x; }
+HEAD = """int side(int); int puts(const char *); struct point { int x; } P[9]; volatile int V; long double L; int ***deep; struct { int bits : 3; } B;
+int seen(int x) { V = x; return x; } int open_end(int x) { if (x) return 1; }
 void f(int n, int m, double x, double *A, double M[9][9], int *I, int (*call)(int), double **R)
 {
     int i = 0;
@@ -39,7 +39,9 @@ REFUSALS = [
     ("in: i = 1; goto in;", 17, "a jump into the region"),
     ('__asm__("");', 1, "asm cannot be modelled"),
     ("A[0] = ({ 1; });", 8, "a statement in an expression"),
-    ("A[0] = P[1].x;", 8, "a member of a struct or union"),
+    ("A[0] = P[1].x;", 8, "a member of a struct that is no variable"),
+    ("A[0] = B.bits;", 8, "a bit-field"),
+    ("A[0] = open_end(n);", 8, "'open_end' may end without a value"),
     ('A[0] = "ab"[n];', 8, "a string cannot be modelled"),
     ("A[0] = (int[]){1, 2}[n];", 8, "a compound literal"),
     ("A[0] = _Generic(n, int: 1);", 8, "_Generic cannot be modelled"),
@@ -70,8 +72,8 @@ REFUSALS = [
     ("for (;;) i++;", 1, "the loop has no condition"),
     ("for (i = 0; i < n;) A[i] = 1;", 1, "the loop has no iterator"),
     ("for (; i < n; i++) A[i] = 1;", 1, "the first value of 'i' is not known"),
-    ("for (i = I[0]; i < n; i++) A[i] = 1;", 10, "the loop's start is not affine: it reads an array"),
-    ("for (i = 0; i < I[0]; i++) A[i] = 1;", 17, "the loop's condition is not affine: it reads an array"),
+    ("for (i = I[m]; i < n; i++) A[i] = 1;", 10, "the loop's start is not affine: it reads an array"),
+    ("for (i = 0; i < I[0]; i++) I[i] = 1;", 17, "the loop's condition is not affine: it reads an array"),
     ("for (i = 0; i * i < n; i++) A[i] = 1;", 13, "it multiplies two variables"),
     ("for (i = 0; i < x; i++) A[i] = 1;", 13, "it has a floating-point value"),
     ("for (i = 0; i < m; i++) m--;", 17, "it reads 'm', which the region changes"),
@@ -215,6 +217,8 @@ class CFiles(Case):
         for part in "float A[][m]", "float t;", "add[i, j]: |\n    t += A[i - 1][j];", "context: ", "add[i, j] -> [(j)]":
             self.assertIn(part, printed)
         self.assertEqual(self.translate(printed, "--to-kernel", name="k.yaml").split("schedule:")[0], printed.split("schedule:")[0])
+        computed = self.translate(region.replace("* m", "* (m | 1)"), "--to-kernel")
+        self.assertIn("float A[][amount]", self.translate(computed, "--to-kernel", name="k.yaml"))
         self.assertIn("choose one with --region", self.call(region + region.replace("f(", "g(", 1), "--to-kernel").stderr.decode())
         self.assertIn("g_scop1", self.translate(region + region.replace("f(", "g(", 1), "--to-kernel", "--region=2"))
 
@@ -240,6 +244,11 @@ class CFiles(Case):
         main += "void f(int, float *), g(int, float *); int main(void) { float x = 1; f(2, &x); g(5, &x); if (x != 15) return 1; "
         main += 'error = "no device"; f(1, &x); return x != 1; }'
         self.run_c([(self.folder / "out.c").read_text(), stand_ins, main])
+
+    def test_a_device_needs_the_size_of_what_is_gathered(self):
+        region = "void f(int n, int *I, float *T, float *A) {\n#pragma scop\nfor (int i = 0; i < n; i++) A[i] = T[I[i]];\n#pragma endscop\n}\n"
+        self.assertIn(b"how much of 'T' the device needs", self.call(region, "--target=openacc").stderr)
+        self.translate(region.replace("*T", "T[n]"), "--target=openacc")
 
     def test_each_refusal_has_its_place_and_cause(self):
         functions = [HEAD.split("\n", 2)[2].replace("f(", f"f{k}(") + f"{region}\n#pragma endscop\nout: seen(0); }}\n" for k, (region, _, _) in enumerate(REFUSALS)]

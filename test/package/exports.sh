@@ -22,3 +22,8 @@ check() {
 check .libs/libpolyloom.so -D
 check sealed/libpolyloom.a -g
 test $checked -gt 0
+
+if test -f sealed/libpolyloom-c.a; then
+    $NM -g --defined-only sealed/libpolyloom-c.a |
+        awk 'NF == 3 && $3 !~ /^(_|loom_c_source_)/ { print "exported: " $3; found = 1 } END { exit found }'
+fi
