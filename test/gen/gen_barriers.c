@@ -196,10 +196,11 @@ static bool diverges(loom_ast_node *node, bool is_divergent)
 }
 
 /* Returns the number of runs that met a barrier. */
-static int check_tree(struct maker *m, const char *text)
+static int check_tree(struct maker *m, const char *text, enum loom_favor favor)
 {
     static const int sizes[][2] = {{1, 5}, {2, 0}, {5, 3}, {7, 7}};
     loom_ctx *ctx = loom_ctx_alloc();
+    loom_options_set_ast_build_favor(ctx, (int)favor);
     loom_ast_node *ast = pipeline_run(ctx, (struct pipeline){.setup = with_named_copies, .user = m},
                                       text, strlen(text));
     ck_assert_msg(ast, "%s in\n%s", loom_ctx_last_error_msg(ctx), text);
@@ -219,7 +220,7 @@ static int check_tree(struct maker *m, const char *text)
     loom_ast_node_free(ast);
     loom_ctx_free(ctx);
     struct verification v = {0};
-    const char *fault = verify_text(&v, text);
+    const char *fault = verify_text(&v, TEXT("# options: favor=%d\n%s", (int)favor, text));
     ck_assert_msg(!fault, "%s in\n%s", fault, text);
     texts_free(&v.texts);
     texts_free(&m->texts);
@@ -233,7 +234,8 @@ TEST_RANGE(all_threads_meet_the_same_barriers, 0, BATCHES)
     int busy = 0;
     for (int seed = _i * batch; seed < (_i + 1) * batch; seed++) {
         struct maker m = {.rng = {(uint64_t)seed}};
-        busy += check_tree(&m, random_tree(&m));
+        /* Each favor lets other candidates of the cost model win. */
+        busy += check_tree(&m, random_tree(&m), (enum loom_favor)(seed % 3));
     }
     ck_assert_int_gt(busy, batch);
 }
@@ -260,5 +262,5 @@ TEST_RANGE(barriers_stay_whole, 0, sizeof BANDS / sizeof *BANDS)
         "32 and "
         "0 <= t1 < 2 }\", child: { %s } } }\n",
         BANDS[_i]);
-    ck_assert_int_gt(check_tree(&m, text), 0);
+    ck_assert_int_gt(check_tree(&m, text, loom_favor_speed), 0);
 }

@@ -100,6 +100,51 @@ TEST(floors_that_resolve_to_each_other_leave_small_coefficients)
     free(code);
 }
 
+static const char *share_of(struct texts *texts, char j)
+{
+    return text_of(texts,
+                   "(i // 5 - B) mod 3 = 0 and (i mod 5 - T) mod 3 = 0 and "
+                   "(%c // 6 - C) mod 3 = 0 and (%c mod 6 - U) mod 2 = 0",
+                   j, j);
+}
+
+static const char *tile_members(struct texts *texts, const char *op)
+{
+    static const char coordinates[][4] = {"iii", "jji", "kji"};
+    static const int sizes[] = {5, 6, 4};
+    const char *members = "";
+    for (size_t m = 0; m < 3; m++) {
+        const char *x = coordinates[m];
+        members = text_join(
+            texts, members, ", ",
+            text_of(texts,
+                    "{ P[i, j, k] -> [%c %s %d]; Q[i, j] -> [%c %s %d]; R[i] -> [%c %s %d] }", x[0],
+                    op, sizes[m], x[1], op, sizes[m], x[2], op, sizes[m]));
+    }
+    return members;
+}
+
+/* Few loops, but each query is hard: all the plans on offer would take five million steps. */
+TEST(the_cost_model_stops_early_on_hard_sets)
+{
+    struct texts texts = {0};
+    const char *text = text_of(
+        &texts,
+        "{ domain: \"[N, B, T, C, U] -> { P[i, j, k] : 0 <= k < j <= i < N and %s; Q[i, j] : 0 <= "
+        "j "
+        "< i < N and %s; R[i] : 0 <= i < N and %s }\", child: { context: \"[N, B, T, C, U] -> { [] "
+        ": -2^63 <= N < 2^63 and 0 <= B, T, C <= 2 and 0 <= U <= 1 }\", child: { schedule: "
+        "\"[%s]\", permutable: 1, child: { schedule: \"[%s]\", permutable: 1, options: \"{ "
+        "unroll[1] }\", child: { sequence: [ { filter: \"{ P[i, j, k] }\" }, { filter: \"{ Q[i, j] "
+        "}\" }, { filter: \"{ R[i] }\" } ] } } } } }",
+        share_of(&texts, 'j'), share_of(&texts, 'j'), share_of(&texts, 'i'),
+        tile_members(&texts, "//"), tile_members(&texts, "mod"));
+    uint64_t steps = 0;
+    free(code_of(text, true, &steps));
+    ck_assert_uint_lt(steps, 4000000);
+    texts_free(&texts);
+}
+
 static const struct {
     const char *index, *rest;
 } punctured[] = {
