@@ -258,6 +258,8 @@ static void *write_file(loom_ctx *ctx, const void *request)
         const enum analysis needed = file.loops.has_threads ? ANALYSIS_PARALLEL : ANALYSIS_NONE;
         root = nest_generate(ctx, file.kernel, file.loops.explains ? ANALYSIS_EXPLAINED : needed);
         file.loops.threading = threads_choose(ctx, root, file.loops.has_threads);
+        if (!file.loops.threading.has_threshold)
+            warn_of_idle_marks(ctx, file.kernel->schedule, file.loops.has_threads);
     }
     const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
     find_uses(ctx, &file, root);

@@ -3,33 +3,39 @@
 #include "emit/c_body.h"
 #include "text/c_name.h"
 
-/* Inside the function, an argument might hide the names of the C library. */
+/*
+ * Inside the function, an argument might hide the names of the C library. Any name without
+ * the prefix might be a macro of the user.
+ */
 void put_heap_functions(loom_printer *p)
 {
-    put_text(p, "\n#ifndef LOOM_HEAP\n"
-                "#define LOOM_HEAP\n"
-                "#include <stddef.h>\n"
-                "void *aligned_alloc(size_t, size_t);\n"
-                "void free(void *);\n"
-                "void abort(void);\n\n"
-                "static inline int64_t loom_length(int64_t n)\n"
-                "{\n"
-                "  return n > 0 ? n : 1;\n"
-                "}\n\n"
-                "static inline void *loom_allocate(int64_t count, size_t each)\n"
-                "{\n"
-                "  const size_t most = (SIZE_MAX - 63) / each;\n"
-                "  void *memory = (uint64_t)count > most ? NULL : aligned_alloc(64, ((size_t)count "
-                "* each + 63) / 64 * 64);\n"
-                "  if (!memory)\n"
-                "    abort();\n"
-                "  return memory;\n"
-                "}\n\n"
-                "static inline void loom_release(void *memory)\n"
-                "{\n"
-                "  free(memory);\n"
-                "}\n"
-                "#endif\n");
+    put_text(p,
+             "\n#ifndef LOOM_HEAP\n"
+             "#define LOOM_HEAP\n"
+             "#include <stddef.h>\n"
+             "void *aligned_alloc(size_t, size_t);\n"
+             "void free(void *);\n"
+             "void abort(void);\n\n"
+             "static inline int64_t loom_length(int64_t loom_n)\n"
+             "{\n"
+             "  return loom_n > 0 ? loom_n : 1;\n"
+             "}\n"
+             "\n"
+             "static inline void *loom_allocate(int64_t loom_n, size_t loom_each)\n"
+             "{\n"
+             "  void *loom_memory = NULL;\n"
+             "  if ((uint64_t)loom_n <= (SIZE_MAX - 63) / loom_each)\n"
+             "    loom_memory = aligned_alloc(64, ((size_t)loom_n * loom_each + 63) / 64 * 64);\n"
+             "  if (!loom_memory)\n"
+             "    abort();\n"
+             "  return loom_memory;\n"
+             "}\n"
+             "\n"
+             "static inline void loom_release(void *loom_memory)\n"
+             "{\n"
+             "  free(loom_memory);\n"
+             "}\n"
+             "#endif\n");
 }
 
 static void put_size(loom_printer *p, const struct typed *size, bool may_be_empty)

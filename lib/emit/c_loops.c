@@ -77,30 +77,8 @@ static bool has_branching_test(const loom_ast_node *loop)
     return expr_operators(loop->expr) & branching;
 }
 
-/* One copy of the loop, with its directive. Borrows options. */
-static loom_printer *print_copy(loom_printer *p, loom_ast_print_options *options,
-                                loom_ast_node *loop, struct walk *walk, bool may_fork)
-{
-    const struct directive *directive = nest_parallelism(loop)->directive;
-    if (!p)
-        return NULL;
-    if (walk->loops->has_threads) {
-        put_openmp_directive(p, loop, may_fork);
-    } else if (directive->is_simd && !has_branching_test(loop)) {
-        put_indent(p);
-        put_text(p, "#pragma GCC ivdep\n");
-    }
-    const loom_ast_node *outer = walk->loop;
-    walk->loop = loop;
-    loom_ast_node *printed = directive->variables.n ? with_locals(loop) : loom_ast_node_copy(loop);
-    p = loom_ast_node_for_print(printed, p, loom_ast_print_options_copy(options));
-    loom_ast_node_free(printed);
-    walk->loop = outer;
-    return p;
-}
-
-/* A line with a brace at either end, or at both. */
-static void put_braces(loom_printer *p, const char *text)
+/* A brace at either end changes the indentation. */
+static void put_source_line(loom_printer *p, const char *text)
 {
     if (!p)
         return;
@@ -111,23 +89,58 @@ static void put_braces(loom_printer *p, const char *text)
     p->indent += text[strlen(text) - 1] == '{' ? INDENT : 0;
 }
 
+/* One copy of the loop, with its directive. Borrows options. */
+static loom_printer *print_copy(loom_printer *p, loom_ast_print_options *options,
+                                loom_ast_node *loop, struct walk *walk, bool may_fork)
+{
+    const struct directive *directive = nest_parallelism(loop)->directive;
+    if (!p)
+        return NULL;
+    const variable_list per_thread = directive->per_thread;
+    if (per_thread.n > 0) {
+        if (may_fork)
+            put_openmp_team(p, loop);
+        put_source_line(p, "{");
+        put_locals(p, per_thread, per_thread, loop);
+    }
+    if (walk->loops->has_threads) {
+        put_openmp_directive(p, loop, may_fork);
+    } else if (directive->is_simd && !has_branching_test(loop)) {
+        /* clang warns of this pragma, and of its own where it cannot vectorize the loop. */
+        put_source_line(p, "#ifndef __clang__");
+        put_source_line(p, "#pragma GCC ivdep");
+        put_source_line(p, "#endif");
+    }
+    const loom_ast_node *outer = walk->loop;
+    walk->loop = loop;
+    loom_ast_node *printed = directive->variables.n ? with_locals(loop) : loom_ast_node_copy(loop);
+    p = loom_ast_node_for_print(printed, p, loom_ast_print_options_copy(options));
+    loom_ast_node_free(printed);
+    walk->loop = outer;
+    if (p && per_thread.n > 0) {
+        put_locals_end(p, per_thread, per_thread);
+        put_source_line(p, "}");
+    }
+    return p;
+}
+
 static loom_printer *print_twins(loom_printer *p, loom_ast_print_options *options,
                                  loom_ast_node *loop, struct walk *walk)
 {
     const struct directive *directive = nest_parallelism(loop)->directive;
     if (directive->is_in_branch)
-        put_braces(p, "{");
+        put_source_line(p, "{");
     put_indent(p);
     put_text(p, "if (");
-    put_openmp_test(p, &directive->work);
+    put_openmp_test(p, loop);
     put_text(p, ") {\n");
     p->indent += INDENT;
     p = print_copy(p, options, loop, walk, true);
-    put_braces(p, "} else {");
+    put_source_line(p, "} else {");
     p = print_copy(p, options, loop, walk, false);
-    put_braces(p, "}");
+    put_source_line(p, "}");
     if (directive->is_in_branch)
-        put_braces(p, "}");
+        put_source_line(p, "}");
     return printer_finish(p);
 }
 

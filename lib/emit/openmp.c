@@ -13,9 +13,11 @@ void put_openmp_threshold(loom_printer *p)
     put_text(p, "\n#endif\n");
 }
 
-/* In floating point, where the product cannot overflow. */
-void put_openmp_test(loom_printer *p, const struct work *work)
+void put_openmp_test(loom_printer *p, const loom_ast_node *loop)
 {
+    const struct parallelism *facts = nest_parallelism(loop);
+    const struct work *work = &facts->directive->work;
+    /* In floating point, where the product cannot overflow. */
     put_int(p, work->constant);
     put_text(p, ".0");
     for (size_t i = 0; i < work->factors.n; i++) {
@@ -25,6 +27,28 @@ void put_openmp_test(loom_printer *p, const struct work *work)
         put_text(p, is_compound ? ")" : "");
     }
     put_text(p, " >= " THRESHOLD);
+    for (size_t i = 0; i < facts->n_reduced; i++)
+        if (variable_is_pointer(facts->reduced[i].variable)) {
+            put_text(p, " && ");
+            put_c_name(p, facts->reduced[i].variable->id);
+        }
+}
+
+static void put_if_clause(loom_printer *p, const loom_ast_node *loop)
+{
+    if (nest_parallelism(loop)->directive->has_twin)
+        return;
+    put_text(p, " if(parallel: ");
+    put_openmp_test(p, loop);
+    put_char(p, ')');
+}
+
+void put_openmp_team(loom_printer *p, const loom_ast_node *loop)
+{
+    put_indent(p);
+    put_text(p, "#pragma omp parallel");
+    put_if_clause(p, loop);
+    put_char(p, '\n');
 }
 
 static void put_reduction(loom_printer *p, struct reduced reduced)
@@ -52,8 +76,10 @@ void put_openmp_directive(loom_printer *p, const loom_ast_node *loop, bool may_f
     const bool forks = directive->forks && may_fork;
     if (!forks && !directive->is_simd)
         return;
+    const bool starts_team = forks && directive->per_thread.n == 0;
     put_indent(p);
-    put_text(p, forks ? "#pragma omp parallel for" : "#pragma omp");
+    put_text(p, starts_team ? "#pragma omp parallel" : "#pragma omp");
+    put_text(p, forks ? " for" : "");
     put_text(p, directive->is_simd ? " simd" : "");
     if (forks && directive->depth > 1) {
         put_text(p, " collapse(");
@@ -63,10 +89,9 @@ void put_openmp_directive(loom_printer *p, const loom_ast_node *loop, bool may_f
     put_text(p, forks && directive->is_uneven ? " schedule(dynamic)" : "");
     for (size_t i = 0; i < facts->n_reduced; i++)
         put_reduction(p, facts->reduced[i]);
-    if (forks && !directive->has_twin) {
-        put_text(p, " if(parallel: ");
-        put_openmp_test(p, &directive->work);
-        put_char(p, ')');
-    }
+    if (starts_team)
+        put_if_clause(p, loop);
+    else if (forks)
+        put_text(p, " nowait"); /* the end of the team waits */
     put_char(p, '\n');
 }

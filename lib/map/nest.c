@@ -1,10 +1,13 @@
 #include "map/nest.h"
 
 #include "analysis/example.h"
+#include "analysis/footprint.h"
 #include "base/call.h"
 #include "gen/generate.h"
 #include "gen/piecewise.h"
+#include "kernel/shape.h"
 #include "map/iterations.h"
+#include "set/project.h"
 
 struct generation {
     const loom_kernel *kernel;
@@ -111,6 +114,22 @@ static bool only_reduces(loom_ctx *ctx, const loom_kernel *kernel, const loom_as
     return true;
 }
 
+/*
+ * A reduction clause updates the whole declared array, and a caller may pass less than that. So the
+ * kernel must write its last row in every call that writes any.
+ */
+static bool has_declared_size(loom_ctx *ctx, const loom_kernel *kernel,
+                              const struct argument *variable)
+{
+    if (!variable_is_pointer(variable))
+        return true;
+    const struct set *written = footprint(ctx, kernel, kernel->instances, variable, USE_WRITE);
+    const struct aff next_row = aff_shift(ctx, aff_var(ctx, var_local(ctx, 0)), 1);
+    const struct set *last = set_intersect(
+        ctx, written, where_at_most(ctx, next_row, array_extent(ctx, variable, 0), -1));
+    return set_is_subset(ctx, written, set_project(ctx, last, LEVEL_LOCAL));
+}
+
 /* shared has the locals of which all iterations have one copy. */
 static void judge_conflicts(loom_ctx *ctx, const struct generation *generation,
                             const struct iterations *loop, variable_list shared)
@@ -128,7 +147,8 @@ static void judge_conflicts(loom_ctx *ctx, const struct generation *generation,
         if (!carried)
             continue;
         const bool reduces = own.reduction && reduction_fits_thread(ctx, own.variable) &&
-                             only_reduces(ctx, generation->kernel, generation->loop, own);
+                             only_reduces(ctx, generation->kernel, generation->loop, own) &&
+                             has_declared_size(ctx, generation->kernel, own.variable);
         if (generation->analysis == ANALYSIS_EXPLAINED && (!reduces || !facts->conflict))
             facts->conflict = meeting_example(
                 ctx, &(const struct meeting){{meeting->ends[0], meeting->ends[1]}, carried}, i % 2);
@@ -189,23 +209,6 @@ static loom_ast_node *after_each_for(loom_ast_node *node, loom_ast_build *build,
     generation->loop = node;
     generation->hints = nest_parallelism(node)->hints;
     return ctx_try(build->ctx, judge_loop, generation) ? node : loom_ast_node_free(node);
-}
-
-static unsigned hint_of(const loom_id *mark)
-{
-    if (!mark || !mark->name)
-        return 0;
-    return strcmp(mark->name, "parallel") == 0 ? HINT_PARALLEL
-           : strcmp(mark->name, "simd") == 0   ? HINT_SIMD
-                                               : 0;
-}
-
-unsigned tree_hints(const struct tree *node)
-{
-    unsigned hints = hint_of(node->mark);
-    for (size_t i = 0; i < node->n_children; i++)
-        hints |= tree_hints(node->children[i]);
-    return hints;
 }
 
 static loom_stat before_each_mark(loom_id *mark, loom_ast_build *build, void *user)

@@ -10,15 +10,13 @@
 #include "analysis/reduction.h"
 #include "ast/node.h"
 #include "gen/build.h"
+#include "kernel/hint.h"
 
 enum analysis {
     ANALYSIS_NONE,
     ANALYSIS_PARALLEL, /* decides for each loop whether it is parallel */
     ANALYSIS_EXPLAINED /* and finds a conflict if it is not */
 };
-
-/* What the marks "parallel" and "simd" ask of the outermost loops below them. */
-enum { HINT_PARALLEL = 1, HINT_SIMD = 2 };
 
 struct reduced {
     const struct argument *variable;
@@ -52,8 +50,6 @@ loom_ast_node *nest_hold(loom_ctx *ctx, loom_ast_node *node);
 
 /* The locals that node uses, and that no loop in it declares. In scratch memory. */
 variable_list nest_free_locals(loom_ctx *ctx, const loom_ast_node *node);
-/* The hints of all the marks in a tree. */
-unsigned tree_hints(const struct tree *node);
 
 /* None of these jumps. */
 
@@ -75,6 +71,13 @@ size_t nest_box_depth(const loom_ast_node *node);
 bool expr_mentions(const loom_ast_expr *expr, const loom_id *id);
 /* Whether an expression of the loops, a condition or an operand has the id. */
 bool nest_mentions(const loom_ast_node *node, const loom_id *id);
+
+/* Whether the caller gives an address, with nothing but the declaration to say what is there. */
+static inline bool variable_is_pointer(const struct argument *variable)
+{
+    return variable->origin == ORIGIN_ARGUMENT && variable->rank > 0 && !variable->is_reference &&
+           variable->aliasing != ALIASING_OBJECT;
+}
 
 static inline const loom_ast_expr *nest_operand(const loom_ast_node *user, const struct typed *expr)
 {

@@ -9,7 +9,7 @@ struct surroundings {
     size_t n_loops;   /* that can run more than once */
     size_t collapsed; /* how many loops, from this one on, belong to a directive further out */
     bool in_team, in_vector, in_branch;
-    /* Memory on the heap is taken once by the function, or once by each iteration of a team. */
+    /* Memory on the heap is taken once by the function, or once by each thread. */
     variable_list *heap;
     variable_list shared; /* the locals that the team has from outside */
 };
@@ -54,7 +54,7 @@ static void choose_fork(loom_ctx *ctx, struct chooser *chooser, const loom_ast_n
             expr_operators(directive->work.factors.at[i]) >> loom_ast_expr_op_fdiv_q & 1;
     directive->depth = collapse_depth(loop);
     directive->is_uneven = directive->depth == 1 && work_is_uneven(ctx, loop);
-    directive->has_twin = around->n_loops > 0;
+    directive->has_twin = around->n_loops > 0 || nest_parallelism(loop)->n_reduced > 0;
     directive->is_in_branch = around->in_branch;
 }
 
@@ -113,9 +113,9 @@ __attribute__((noinline)) static void enter(loom_ctx *ctx, struct chooser *choos
         around->in_team = true;
         around->collapsed = directive->depth;
         around->shared = nest_free_locals(ctx, loop);
+        around->heap = &directive->per_thread;
     }
-    if (around->collapsed > 0 && --around->collapsed == 0)
-        around->heap = &directive->variables;
+    around->collapsed -= around->collapsed > 0;
     around->in_vector |= directive->is_simd;
     around->n_loops += !node_is_degenerate(loop);
     declare(ctx, chooser, facts->locals, around, &directive->variables);
@@ -149,8 +149,7 @@ bool local_is_on_heap(loom_ctx *ctx, const struct argument *local)
 
 void warn_of_idle_marks(loom_ctx *ctx, const struct tree *node, bool has_threads)
 {
-    if (node->place.line && node->mark && node->mark->name &&
-        strcmp(node->mark->name, "parallel") == 0)
+    if (node->place.line && hint_of(node->mark) == HINT_PARALLEL)
         place_warn(ctx, node->place, "parallel does nothing here: %s",
                    has_threads ? "the iterations of the loop cannot be shared out"
                                : "the target c has no threads");

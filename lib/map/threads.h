@@ -15,7 +15,11 @@ struct directive {
     size_t depth; /* of the box of loops that is shared out */
     bool is_uneven;
     struct work work;
-    /* Even a team of one thread is slow to start, so there is a plain copy for little work. */
+    variable_list per_thread; /* on the heap: each thread takes them once, before the loop */
+    /*
+     * There is a plain copy for little work. Even a team of one thread is slow to start, and
+     * updates all of a reduced array, which may be NULL in a call that does not use it.
+     */
     bool has_twin;
     bool is_in_branch; /* of an if, and in no braces there */
 };

@@ -87,29 +87,27 @@ static bool runs_once(const struct edit *edit, struct stretch loop)
 
 static const char once[] = "the loop runs at most once";
 
-/* The outermost of the step's loops. Fails unless all that it holds is in the others too. */
-static struct stretch perfect_nest(const struct edit *edit)
+/*
+ * The strands in the innermost of the step's loops, at the depth of the outermost. What stands
+ * before or after them in those loops, such as an initialisation, gets loops of its own.
+ */
+static struct stretch make_perfect_nest(const struct edit *edit)
 {
-    size_t top = 0;
-    for (size_t k = 1; k < edit->step->loops.n; k++)
-        top = edit->loops[k].depth < edit->loops[top].depth ? k : top;
-    const struct stretch outer = edit->loops[top];
-    for (size_t k = 0; k < edit->step->loops.n; k++) {
-        const struct stretch inner = edit->loops[k];
-        const size_t stray = inner.first > outer.first ? outer.first : inner.end;
-        if (stray < outer.end)
-            place_fail(edit->ctx, edit->step->place,
-                       "the statement '%s' is in the loop '%.40s' but not in '%.40s'; distribute "
-                       "'%.40s' first",
-                       tuple_name(edit->strands->at[stray].statement->tuple), name_at(edit, top),
-                       name_at(edit, k), name_at(edit, top));
+    struct stretch inner = edit->loops[0];
+    size_t top = inner.depth;
+    for (size_t k = 1; k < edit->step->loops.n; k++) {
+        top = edit->loops[k].depth < top ? edit->loops[k].depth : top;
+        inner = edit->loops[k].depth > inner.depth ? edit->loops[k] : inner;
     }
-    return outer;
+    const struct stretch outer = loop_locate(*edit->strands, rung_at(edit, inner.first, top)->loop);
+    strands_detach(edit->ctx, *edit->strands, (struct stretch){outer.first, inner.first, top});
+    strands_detach(edit->ctx, *edit->strands, (struct stretch){inner.end, outer.end, top});
+    return (struct stretch){inner.first, inner.end, top};
 }
 
 static const char *interchange(const struct edit *edit)
 {
-    const struct stretch nest = perfect_nest(edit);
+    const struct stretch nest = make_perfect_nest(edit);
     if (edit->loops[0].depth == edit->loops[1].depth)
         return "both are the same loop";
     for (size_t i = nest.first; i < nest.end; i++) {
@@ -123,7 +121,6 @@ static const char *interchange(const struct edit *edit)
 static const char *tile(const struct edit *edit)
 {
     loom_ctx *ctx = edit->ctx;
-    const struct stretch nest = perfect_nest(edit);
     const size_t n = edit->step->loops.n;
     bool has_effect = false;
     for (size_t k = 0; k < n; k++) {
@@ -131,9 +128,13 @@ static const char *tile(const struct edit *edit)
             if (edit->loops[other].depth == edit->loops[k].depth)
                 place_fail(ctx, edit->step->loops.at[k].place, "the loop '%.40s' is named twice",
                            name_at(edit, k));
-        has_effect |= edit->step->sizes.at[k] > 1 || edit->loops[k].depth != nest.depth + k;
+        has_effect |=
+            edit->step->sizes.at[k] > 1 || edit->loops[k].depth != edit->loops[0].depth + k;
     }
-    for (size_t k = 0; has_effect && k < n; k++) {
+    if (!has_effect)
+        return "every size is 1";
+    const struct stretch nest = make_perfect_nest(edit);
+    for (size_t k = 0; k < n; k++) {
         const size_t depth = edit->loops[k].depth + k;
         struct shared_loop *points = rung_at(edit, nest.first, depth)->loop;
         /* Threads share out the tiles. */
@@ -153,7 +154,7 @@ static const char *tile(const struct edit *edit)
                     {strand_derive_name(ctx, strand, point.name.iterator, "_tile"), NULL}});
         }
     }
-    return has_effect ? NULL : "every size is 1";
+    return NULL;
 }
 
 static struct aff term_value(const struct edit *edit, const struct strand *strand,
@@ -402,19 +403,24 @@ static const char *edit_loops(loom_ctx *ctx, const loom_kernel *kernel, const st
                                                   [STEP_UNROLL_AND_JAM] = unroll,
                                                   [STEP_PARALLEL] = ask,
                                                   [STEP_SIMD] = ask};
-    struct stretch *loops = SCRATCH(ctx, struct stretch, step->loops.n);
-    const struct edit edit = {ctx, kernel, step, strands, loops};
+    const size_t n = step->loops.n;
     if (step->kind == STEP_FUSE) {
-        for (size_t k = 0; k < 2; k++)
-            loops[k] = only_loop(ctx, *strands, &step->loops.at[k], k == 0);
-        return fuse(&edit);
+        const struct stretch pair[] = {only_loop(ctx, *strands, &step->loops.at[0], true),
+                                       only_loop(ctx, *strands, &step->loops.at[1], false)};
+        return fuse(&(const struct edit){ctx, kernel, step, strands, pair});
     }
-    const match_list matches = loops_match(ctx, *strands, step->loops.at, step->loops.n);
+    const match_list matches = loops_match(ctx, *strands, step->loops.at, n);
+    /* Nests may share their outer loops, which the first edit replaces. No strand moves then. */
+    struct stretch *loops = SCRATCH(ctx, struct stretch, (matches.n * n));
+    for (size_t i = 0; i < matches.n * n; i++)
+        loops[i] = loop_locate(*strands, matches.at[i / n][i % n]);
     const char *idle = NULL;
     for (size_t m = 0; m < matches.n; m++) {
-        for (size_t k = 0; k < step->loops.n; k++)
-            loops[k] = loop_locate(*strands, matches.at[m][k]);
-        const char *own = editors[step->kind](&edit);
+        /* peel adds strands. */
+        if (n == 1)
+            loops[m] = loop_locate(*strands, matches.at[m][0]);
+        const char *own =
+            editors[step->kind](&(const struct edit){ctx, kernel, step, strands, loops + m * n});
         idle = m == 0 || !own ? own : idle;
     }
     return idle;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "kernel/hint.h"
 #include "kernel/timetable.h"
 
 struct shared_loop *shared_loop_new(loom_ctx *ctx, struct shared_loop model)
@@ -128,11 +129,6 @@ static void name_rungs(loom_ctx *ctx, struct strand *strand)
         }
 }
 
-static bool is_mark(const struct tree *node, const char *name)
-{
-    return node->mark && node->mark->name && strcmp(node->mark->name, name) == 0;
-}
-
 /* Follows run down the tree. It shares loops with the run before until they take other children. */
 static struct strand follow(loom_ctx *ctx, const loom_kernel *kernel, const struct run *run,
                             const struct run *former_run, const struct strand *former)
@@ -151,8 +147,8 @@ static struct strand follow(loom_ctx *ctx, const loom_kernel *kernel, const stru
                     : NULL;
             level++;
         }
-        next.is_parallel |= is_mark(node, "parallel");
-        next.is_simd |= is_mark(node, "simd");
+        next.is_parallel |= hint_of(node->mark) == HINT_PARALLEL;
+        next.is_simd |= hint_of(node->mark) == HINT_SIMD;
         for (size_t k = 0; node->band && k < node->band->n; k++) {
             next.type = node->band->members[k].type;
             struct shared_loop *loop =

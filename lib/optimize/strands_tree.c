@@ -1,6 +1,7 @@
 /* From strands back to a schedule tree. */
 #include "optimize/strands.h"
 
+#include "kernel/hint.h"
 #include "schedule/full_tiles.h"
 
 struct assembly {
@@ -46,14 +47,6 @@ static struct member member_of(loom_ctx *ctx, strand_list strands, struct stretc
     return (struct member){functions.n, STORE_LIST(ctx, functions), .type = type};
 }
 
-static const struct tree *marked(loom_ctx *ctx, const struct tree *node, const char *name,
-                                 struct place place)
-{
-    return tree_above(
-        ctx, (struct tree){TREE_MARK, .mark = id_in_store(ctx, name, strlen(name)), .place = place},
-        node);
-}
-
 /* Whether the next loop joins the band. Tiles get a band of their own, which can be isolated. */
 static bool continues_band(strand_list strands, struct stretch loop)
 {
@@ -85,8 +78,8 @@ static const struct tree *group_tree(loom_ctx *ctx, struct assembly *assembly, s
     const struct tree *node =
         tree_above(ctx, (struct tree){TREE_BAND, .band = store_copy(ctx, &band, sizeof band)},
                    body_tree(ctx, assembly, group));
-    node = outermost->is_simd ? marked(ctx, node, "simd", outermost->asked) : node;
-    return outermost->is_parallel ? marked(ctx, node, "parallel", outermost->asked) : node;
+    node = outermost->is_simd ? tree_hinted(ctx, node, HINT_SIMD, outermost->asked) : node;
+    return outermost->is_parallel ? tree_hinted(ctx, node, HINT_PARALLEL, outermost->asked) : node;
 }
 
 static const struct tree *body_tree(loom_ctx *ctx, struct assembly *assembly, struct stretch body)

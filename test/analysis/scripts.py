@@ -30,7 +30,7 @@ def kernel(statements, members, head="int n, double A[n][n], double B[n][n], dou
     return f'function: void f({head})\nstatements:\n{bodies}schedule:\n  domain: "[n] -> {{ {domain} }}"\n  child: {{schedule: "{{ {band} }}"}}\n'
 
 
-FUSED, APART = ["i, j, 0", "i, j, 1"], ["0, i, j", "1, i, j"]
+FUSED, SIBLINGS, APART = ["i, j, 0", "i, j, 1"], ["i, 0, j", "i, 1, j"], ["0, i, j", "1, i, j"]
 FREE = {"S": "A[i][j] = 1", "T": "B[i][j] = 2"}
 
 
@@ -62,6 +62,9 @@ class Steps(unittest.TestCase):
         (FUSED, "unroll j by 2", lambda s, i, j: (i, j, s)),
         (FUSED, "tile j 2; unroll j", lambda s, i, j: (i, j, s)),
         (FUSED, "unroll-and-jam i by 2", lambda s, i, j: (i // 2, j, i, s)),
+        (SIBLINGS, "interchange S.i j", lambda s, i, j: (s, i, j) if s else (s, j, i)),
+        (SIBLINGS, "tile T.i j 2", lambda s, i, j: (s, i // 2, j // 2, i, j) if s else (s, i, j)),
+        (SIBLINGS, "tile i j 2", lambda s, i, j: (s, i // 2, j // 2, i, j)),
         (APART, "fuse S.i T.i", lambda s, i, j: (i, s, j)),
         (APART, "shift T.i by 1; fuse S.i T.i; fuse S.j T.j", lambda s, i, j: (i + s, j, s)),
         (APART, "interchange T.i j", lambda s, i, j: (s, j, i) if s else (s, i, j)),
@@ -121,7 +124,7 @@ class Messages(unittest.TestCase):
         (kernel(FREE, APART), "interchange S.i k", "1:17: there is no loop 'k' in that nest"),
         (kernel(FREE, APART), "fuse S.j T.j", "1:1: the two loops do not have the same loops around them"),
         (kernel({**FREE, "U": "V[i] = 0"}, [*APART, "2, i, j"]), "fuse S.i U.i", "the statement 'T' stands between"),
-        (kernel(FREE, ["i, 0, j", "i, 1, j"]), "tile S.i j 4", "the statement 'T' is in the loop 'i' but not in 'j'; distribute 'i' first"),
+        (kernel({"S": "s[0] = A[i][j]", "T": "B[i][j] = s[0]"}, ["i, 0, j", "i, 1, j"]), "interchange T.i j", "1:1: interchange would reverse a dependence"),
         (SUM, "unroll j", "no constant bounds the length of the loop 'j'"),
         (kernel(FREE, FUSED), "unroll j 2; interchange j j_unrolled", "1:13: interchange would leave an unrolled loop around 'T' with no constant"),
         (SUM, "tile i i 4", "1:8: the loop 'i' is named twice"),
@@ -220,6 +223,59 @@ int main(void)
         clauses = [[sorted(re.findall(r"reduction\((.*?)\)", line)) for line in re.findall("#pragma omp parallel.*", code)] for code in versions[1:]]
         integers = ["+: histogram[0:8]", "+: total[0:1]", "max: most[0:1]"]
         self.assertEqual(clauses, [[[], integers], [[], integers, ["+: sum[0:1]"]]])
+
+    # The macros have names that generated code might use.
+    CORNERS = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#define count 40
+#define each 2
+static int X[count][count];
+static void f(int n, int m, int wanted, int histogram[restrict 8], int sums[restrict 64], int *restrict row)
+{
+#pragma scop
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < m; j++)
+            row[j] = X[i][j];
+        for (int j = 0; j < m; j++)
+            X[i][j] = row[m - 1 - j] * each;
+        if (wanted > 0)
+            histogram[X[i][0] & 7]++;
+    }
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++)
+            sums[j] += X[i][j];
+#pragma endscop
+}
+int main(void)
+{
+    int histogram[8] = {0}, row[5], *volatile sums = calloc(5, sizeof *sums);
+    for (int k = 0; k < count * count; k++)
+        X[k / count][k % count] = k % 13;
+    f(count, 5, 1, histogram, sums, row);
+    f(count, 5, 0, NULL, sums, row);
+    printf("%d %d %d %d\n", histogram[2], sums[4], row[1], X[7][3]);
+    free(sums);
+}
+"""
+
+    def test_arrays_that_are_missing_or_short_and_memory_for_each_thread(self):
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "source.c")
+            source.write_text(self.CORNERS)
+            code = run([DRIVER, "--target=openmp", source])
+            outputs = set()
+            for version in self.CORNERS, code:
+                run(["cc", "-fopenmp", "-Wall", "-Wextra", "-Wno-unknown-pragmas", "-Werror", *SANITIZE, "-x", "c", "-", "-o", f"{folder}/program"], version)
+                outputs.add(run([f"{folder}/program"], **THREADS))
+        self.assertEqual(len(outputs), 1, outputs)
+        self.assertEqual(re.findall(r"reduction\((.*?)\)", code), ["+: histogram[0:8]"])
+        self.assertRegex(code, r"#pragma omp parallel\n *{\n.*loom_allocate.*\n *#pragma omp for")
+
+    def test_clang_sees_no_pragma_that_it_warns_of(self):
+        code = re.sub("#include.*", "", code_of(kernel(FREE, FUSED), "simd j"))
+        self.assertIn("ivdep", run(["cc", "-E", "-U__clang__", "-x", "c", "-"], code))
+        self.assertNotIn("ivdep", run(["cc", "-E", "-w", "-D__clang__", "-x", "c", "-"], code))
 
 
 def random_step(rng, nests):

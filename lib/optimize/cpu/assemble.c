@@ -1,5 +1,6 @@
 #include "optimize/cpu/assemble.h"
 
+#include "kernel/hint.h"
 #include "optimize/cpu/buffer.h"
 #include "optimize/cpu/layout.h"
 
@@ -19,12 +20,6 @@ struct path {
 
 static const struct tree *assemble(struct assembly *assembly, const struct step *step,
                                    const struct path *path, const struct staged *staged);
-
-static const struct tree *marked(loom_ctx *ctx, const char *name, const struct tree *tree)
-{
-    return tree_above(ctx, (struct tree){TREE_MARK, .mark = id_in_store(ctx, name, strlen(name))},
-                      tree);
-}
 
 static const struct tree *filtered(loom_ctx *ctx, const struct relation *filter,
                                    const struct tree *tree)
@@ -54,7 +49,8 @@ static const struct tree *assemble_loop(struct assembly *assembly, const struct 
     const struct tree *tree = tree_above(ctx, (struct tree){TREE_BAND, .band = band},
                                          assemble(assembly, step->children.at[0], &path, staged));
     if (step->style == STYLE_VECTOR || step->style == STYLE_THREADS)
-        return marked(ctx, step->style == STYLE_VECTOR ? "simd" : "parallel", tree);
+        return tree_hinted(ctx, tree, step->style == STYLE_VECTOR ? HINT_SIMD : HINT_PARALLEL,
+                           (struct place){0});
     return tree;
 }
 
