@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar, Union
 
 from ._context import Context, Give, Handle, Id, callback, choose, encode, name_of, open_callback
 from ._native import lib
+from ._options import new_context
 
 T = TypeVar("T")
 Expr = Union[int, str, "Op"]
@@ -38,7 +39,7 @@ class _Printer(Handle, c_type="printer"):
 
 def _context_of(*parts: object) -> Context:
     contexts = [part._context for part in parts if isinstance(part, Handle)]
-    return contexts[0] if contexts else Context.of_thread()
+    return contexts[0] if contexts else new_context({})
 
 
 def _optional(owner: Handle, kind: type[T], getter: Any) -> T | None:
@@ -46,6 +47,7 @@ def _optional(owner: Handle, kind: type[T], getter: Any) -> T | None:
     context = owner._context
 
     def work() -> T | None:
+        lib.loom_ctx_reset_error(context.ctx)
         pointer = getter(owner._pointer)
         return context.receive(kind, pointer) if pointer or lib.loom_ctx_last_error(context.ctx) else None
 

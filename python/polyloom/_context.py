@@ -1,9 +1,9 @@
 """Contexts, and the objects that live in them.
 
-The library lets one thread at a time use a context, so each has a lock. Every generation and every
+The library lets one thread at a time use a context, so each has a lock. Every AST and every
 kernel has a context of its own; sets and schedules are made in one that belongs to their thread.
 An operand from another context is copied over before any lock is taken. Callbacks run only in the
-context of one generation. So no two threads wait for each other.
+context of one AST. So no two threads wait for each other.
 """
 
 import inspect

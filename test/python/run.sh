@@ -19,13 +19,14 @@ git -C checkout init -q
 git -C checkout add -A
 git -C checkout -c user.name=test -c user.email=test@localhost commit -qm test
 
+# One path for all the environments, since it is among the flags that ccache compares.
 pip_into() {
     way=$1
     shift
     echo "== pip install from $way"
-    "$python" -m venv --system-site-packages --without-pip "env-$way"
-    "env-$way/bin/python" -m pip install -q --no-index --no-build-isolation --no-cache-dir "$@"
-    "env-$way/bin/python" - <<'END'
+    "$python" -m venv --system-site-packages --without-pip --clear env
+    env/bin/python -m pip install -q --no-index --no-build-isolation --no-cache-dir "$@"
+    env/bin/python - <<'END'
 import sys, polyloom
 from importlib import metadata, resources
 assert polyloom.__file__.startswith(sys.prefix)
@@ -36,15 +37,17 @@ assert "libpolyloom" not in open("/proc/self/maps").read()
 END
 }
 
+run_tests() {
+    env -u CC -u CFLAGS env/bin/python -m unittest discover -s "$root/test/python" "$@"
+}
+
 pip_into git "git+file://$work/checkout"
-# This one also shows that libclang is optional.
 (cd checkout && "$python" -m build --no-isolation --sdist --outdir ../dist >../log 2>&1) || { cat log && exit 1; }
+# This one also shows that libclang is optional.
 (export POLYLOOM_LIBCLANG=no && pip_into sdist dist/*.tar.gz)
+run_tests -k test_a_c_function
 pip_into folder ./checkout
-"$python" -m pip wheel -q --no-index --no-build-isolation --no-deps --no-cache-dir -w dist dist/*.tar.gz
+env/bin/python -m pip wheel -q --no-index --no-build-isolation --no-deps --no-cache-dir -w dist dist/*.tar.gz
 rm -rf checkout
 pip_into wheel dist/*.whl
-
-unset CC CFLAGS
-env-sdist/bin/python -m unittest discover -s "$root/test/python" -k test_a_c_f
-env-wheel/bin/python -m unittest discover -s "$root/test/python"
+run_tests
