@@ -28,13 +28,11 @@ static const struct set *with_value(loom_ctx *ctx, const struct set *set, const 
     return set_substitute(ctx, set, subst_var(var, &constant));
 }
 
-/* Values for which something runs. */
+/* Values for which something runs, if there are any. */
 static const int64_t *choose_values(loom_ctx *ctx, struct params params,
                                     const struct relation *schedule)
 {
     const struct set *allowed = relation_project_to_params(ctx, schedule)->parts[0].set;
-    if (set_is_empty(ctx, allowed))
-        ctx_fail(ctx, loom_error_invalid, "there is nothing to draw: no instance runs");
     int64_t *values = SCRATCH(ctx, int64_t, params.n);
     for (size_t i = 0; i < params.n; i++) {
         const struct aff x = aff_var(ctx, params.vars[i]);
@@ -326,6 +324,8 @@ struct scene scene_make(loom_ctx *ctx, const struct relation *schedule,
     schedule = with_values(ctx, &scene, schedule);
     for (size_t i = 0; i < schedule->n; i++)
         add_dots(ctx, &scene, &schedule->parts[i], names);
+    if (scene.dots.n == 0)
+        ctx_fail(ctx, loom_error_invalid, "there is nothing to draw: no instance runs");
     qsort(scene.dots.at, scene.dots.n, sizeof *scene.dots.at, compare_times);
     for (size_t s = 0; s < scene.statements.n; s++)
         choose_axes(ctx, &scene, s);
