@@ -156,7 +156,8 @@ static const char *spell_integer(struct unit *unit, long long value, const char 
 static void try_literal(struct parsed *parsed, CXCursor cursor, struct node *node)
 {
     const struct libclang *clang = &parsed->clang;
-    if (!type_is_scalar(&node->type))
+    const char *element = node->type.element;
+    if (!element || node->type.axes.n > 0)
         return;
     CXEvalResult result = clang->Cursor_Evaluate(cursor);
     if (!result)
@@ -168,9 +169,8 @@ static void try_literal(struct parsed *parsed, CXCursor cursor, struct node *nod
     if (kind != CXEval_Int && kind != CXEval_Float)
         return;
     node->kind = (enum CXCursorKind)NODE_LITERAL;
-    node->text = kind == CXEval_Int
-                     ? spell_integer(parsed->unit, integer, node->type.element)
-                     : spell_real(parsed->unit, real, strcmp(node->type.element, "float") == 0);
+    node->text = kind == CXEval_Int ? spell_integer(parsed->unit, integer, element)
+                                    : spell_real(parsed->unit, real, strcmp(element, "float") == 0);
 }
 
 static struct node *copy_node(struct copying *copying, CXCursor cursor, const struct node *parent);

@@ -78,7 +78,9 @@ bool is_restricted(const struct region *region, const struct declaration *declar
     for (size_t i = 0; result && i < region->variables.n; i++) {
         const struct declaration *other = region->variables.at[i]->declaration;
         const enum role role = region->variables.at[i]->role;
-        const bool is_part = other && other->whole && role != ROLE_MENTIONED;
+        if (!other)
+            continue;
+        const bool is_part = other->whole && role != ROLE_MENTIONED;
         other = is_part && role != ROLE_ARRAY ? other->whole : other;
         if ((role == ROLE_ARRAY || is_part) && !other->type.is_restrict && !is_object(other))
             result = other->storage == STORAGE_PARAMETER && !may_change(region, other);
@@ -108,7 +110,7 @@ static const char *free_name(struct unit *unit, const struct region *region, con
     /* The signs in p->n and sizes[0] become one underscore. */
     for (const char *at = name; *at; at++)
         if (!strchr("->.[]*", *at))
-            *end++ = is_name_character(*at) ? *at : (char)'u';
+            *end++ = (char)(is_name_character(*at) ? *at : 'u');
         else if (!strchr(">]*", *at))
             *end++ = '_';
     *end = '\0';
