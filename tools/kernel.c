@@ -101,6 +101,25 @@ static loom_kernel *map_to_device(loom_kernel *kernel, const struct kernel_flags
                                                     : kernel;
 }
 
+static void warn_of_idle_flags(struct input *input, loom_schedule *tree)
+{
+    const struct kernel_flags *flags = &input->arguments->kernel;
+    const bool is_mapped =
+        targets_device(flags) && !flags->kernel_file && !input->arguments->picture.is_wanted;
+    const char *const by_mapping = "the mapping to a device chooses its own loops";
+    if (flags->tile_sizes[0] && (is_mapped || !has_permutable_band(tree)))
+        report(input, WARNING, "--tile has no effect: %s",
+               is_mapped ? by_mapping : "no band says 'permutable: 1'");
+    if (flags->unroll > 1 && (is_mapped || !has_band_below(tree)))
+        report(input, WARNING, "--unroll has no effect: %s",
+               is_mapped ? by_mapping : "the schedule has no band");
+    if (is_mapped && input->arguments->full_tiles)
+        report(input, WARNING, "--isolate-full-tiles has no effect: %s", by_mapping);
+    if (is_mapped && flags->optimize && !flags->spirv.api && flags->target != loom_target_cuda)
+        report(input, WARNING,
+               "--optimize has no effect: the target has no tiles or shared memory");
+}
+
 static loom_kernel *transform(loom_kernel *kernel, struct input *input)
 {
     const struct arguments *arguments = input->arguments;
@@ -114,10 +133,8 @@ static loom_kernel *transform(loom_kernel *kernel, struct input *input)
     loom_schedule *tree = loom_kernel_get_schedule(kernel);
     if (arguments->validate && loom_schedule_validate(tree) != loom_stat_ok)
         tree = loom_schedule_free(tree);
-    if (tree && flags.tile_sizes[0] && !has_permutable_band(tree))
-        report(input, WARNING, "--tile has no effect: no band says 'permutable: 1'");
-    if (tree && flags.unroll > 1 && !has_band_below(tree))
-        report(input, WARNING, "--unroll has no effect: the schedule has no band");
+    if (tree)
+        warn_of_idle_flags(input, tree);
     if (flags.tile_sizes[0])
         tree = loom_schedule_map_bottom_up(tree, tile, &flags);
     if (arguments->full_tiles)

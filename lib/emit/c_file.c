@@ -25,7 +25,8 @@ struct c_file {
     int width; /* the bits within which the integer arguments are taken to lie */
     struct c_loops loops;
     struct offload offload;
-    bool *is_used; /* for each argument: by a body that runs, or by a size */
+    bool is_serial; /* on a device */
+    bool *is_used;  /* for each argument: by a body that runs, or by a size */
 };
 
 static void note_uses(struct c_file *file, const struct typed *expr)
@@ -251,8 +252,8 @@ static void *write_file(loom_ctx *ctx, const void *request)
         file.kernel = kernel_localize(ctx, file.kernel);
     loom_ast_node *root = NULL;
     if (target_offloads(file.target)) {
-        file.offload =
-            offload_make(ctx, file.kernel, file.target == loom_target_openacc, file.loops.explains);
+        file.offload = offload_make(ctx, file.kernel, file.target == loom_target_openacc,
+                                    file.loops.explains, file.is_serial);
         root = file.offload.program.host;
     } else {
         const enum analysis needed = file.loops.has_threads ? ANALYSIS_PARALLEL : ANALYSIS_NONE;
@@ -289,7 +290,10 @@ char *c_file_write(const loom_kernel *kernel, enum loom_target target, unsigned 
     struct options options = kernel->ctx->options;
     options.omit_outermost_block = true;
     const int widest = signature_width(&kernel->signature);
-    const struct c_file file = {.kernel = kernel, .target = target, .flags = flags};
-    return call_at_widest(kernel->ctx, &kernel->hold, options, widest,
-                          widest > INT_BITS ? INT_BITS + 1 : INT_BITS, write_file, &file);
+    const int narrowest = widest > INT_BITS ? INT_BITS + 1 : INT_BITS;
+    struct c_file file = {.kernel = kernel, .target = target, .flags = flags};
+    if (target_offloads(target))
+        return device_call(kernel, options, widest, narrowest, write_file, &file, &file.is_serial);
+    return call_at_widest(kernel->ctx, &kernel->hold, options, widest, narrowest, write_file,
+                          &file);
 }

@@ -11,9 +11,12 @@
 #include "text/c_expr.h"
 #include "text/c_name.h"
 
+enum { MAX_THREADS_ALONG_Z = 64 };
+
 struct cuda_file {
     const loom_kernel *kernel;
     unsigned flags;
+    bool is_serial;
     struct device_program program;
     const char *prefix; /* of the names of the device's functions */
 };
@@ -153,8 +156,12 @@ static void *write_file(loom_ctx *ctx, const void *request)
     if (file.flags & ~(unsigned)loom_source_explain)
         ctx_fail(ctx, loom_error_invalid, "%u is not a sum of known flags", file.flags);
     host_check_arrays(ctx, file.kernel, "CUDA", true);
-    file.program =
-        device_program_make(ctx, file.kernel, (struct device_traits){true, true, true, TYPE_LONG});
+    file.program = device_program_make(
+        ctx, file.kernel, (struct device_traits){true, true, true, TYPE_LONG, file.is_serial});
+    for (size_t i = 0; i < file.program.n_launches; i++)
+        if (file.program.launches[i]->group_size[2] > MAX_THREADS_ALONG_Z)
+            ctx_fail(ctx, loom_error_invalid, "in CUDA, a group has at most %d threads along z",
+                     MAX_THREADS_ALONG_Z);
     file.prefix = text_format(ctx, "loom_%s_dispatch_", file.kernel->signature.name->name);
     const loom_id *inner = c_inner_name(ctx, &file.kernel->signature);
 
@@ -172,7 +179,7 @@ static void *write_file(loom_ctx *ctx, const void *request)
 
 char *cuda_write(const loom_kernel *kernel, unsigned flags)
 {
-    return call_at_widest(kernel->ctx, &kernel->hold, device_options(kernel->ctx),
-                          signature_width(&kernel->signature), 0, write_file,
-                          &(const struct cuda_file){.kernel = kernel, .flags = flags});
+    struct cuda_file file = {.kernel = kernel, .flags = flags};
+    return device_call(kernel, device_options(kernel->ctx), signature_width(&kernel->signature), 0,
+                       write_file, &file, &file.is_serial);
 }

@@ -8,10 +8,11 @@
 #include "text/c_name.h"
 
 struct offload offload_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_openacc,
-                            bool explains)
+                            bool explains, bool is_serial)
 {
     struct offload offload = {
-        device_program_make(ctx, kernel, (struct device_traits){.folds_axes = true}),
+        device_program_make(ctx, kernel,
+                            (struct device_traits){.folds_axes = true, .is_serial = is_serial}),
         .explains = explains};
     const struct data_plan plan = offload.program.plan;
     offload.region = data_region_make(ctx, plan, is_openacc);

@@ -19,7 +19,7 @@ static inline bool target_offloads(enum loom_target target)
 
 /* Needs a boundary. The rest does not jump, and takes p. */
 struct offload offload_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_openacc,
-                            bool explains);
+                            bool explains, bool is_serial);
 
 /* Defines the macros that the loops or the bounds of a section may use. */
 loom_printer *print_offload_macros(loom_printer *p);

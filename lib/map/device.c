@@ -4,10 +4,13 @@
 #include "analysis/plan_expr.h"
 #include "ast/ranges.h"
 #include "map/assembly.h"
+#include "map/widths.h"
 #include "optimize/localize.h"
 
 /* Every device takes this many groups along an axis. */
 enum { MAX_GROUPS = 65535 };
+/* The effort after which the search for a mapping is given up. */
+enum { BASE_STEPS = 10000000, STEPS_PER_STATEMENT = 1000000 };
 
 struct host {
     loom_ctx *ctx;
@@ -181,9 +184,9 @@ int loop_unrolling(const struct launch *launch, const loom_ast_node *loop)
 struct device_program device_program_make(loom_ctx *ctx, const loom_kernel *kernel,
                                           struct device_traits traits)
 {
-    kernel = kernel_localize(ctx, kernel);
+    kernel = traits.is_serial ? kernel : kernel_localize(ctx, kernel);
     const struct signature *signature = &kernel->signature;
-    struct host host = {ctx, .partition = partition_make(ctx, kernel)};
+    struct host host = {ctx, .partition = partition_make(ctx, kernel, traits.is_serial)};
     const stage_list stages = host.partition.stages;
     struct device_program program = {kernel, ctx->options.parameter_width,
                                      .plan =
@@ -212,4 +215,28 @@ struct device_program device_program_make(loom_ctx *ctx, const loom_kernel *kern
     }
     program.is_limited = is_limited;
     return program;
+}
+
+void *device_call(const loom_kernel *kernel, struct options options, int widest, int narrowest,
+                  ctx_work *work, const void *args, bool *is_serial)
+{
+    loom_ctx *ctx = kernel->ctx;
+    const uint64_t spent = ctx->steps;
+    const uint64_t budget = ctx->max_steps;
+    const uint64_t effort = BASE_STEPS + STEPS_PER_STATEMENT * kernel->n_statements;
+    if (!budget || budget > spent + effort) {
+        /* Counted from 0, or earlier calls would decide when the work turns thrifty. */
+        ctx->steps = 0;
+        ctx->max_steps = effort;
+        void *result = call_at_widest(ctx, &kernel->hold, options, widest, narrowest, work, args);
+        ctx->steps += spent;
+        ctx->max_steps = budget;
+        if (result || ctx->error != loom_error_steps)
+            return result;
+        loom_ctx_reset_error(ctx);
+        place_warn(ctx, kernel->schedule->place,
+                   "the schedule is too intricate to map, so one thread of the device runs it");
+        *is_serial = true;
+    }
+    return call_at_widest(ctx, &kernel->hold, options, widest, narrowest, work, args);
 }

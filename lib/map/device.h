@@ -7,6 +7,7 @@
 #define LOOM_MAP_DEVICE_H
 
 #include "analysis/data_plan.h"
+#include "base/call.h"
 #include "map/strand_loops.h"
 
 /* The body of a launch runs once for each value from low on, and tests the exact shape itself. */
@@ -68,6 +69,7 @@ struct device_traits {
     /* Whether each access to a buffer becomes one subscript of index_type, which is not affine. */
     bool has_flat_buffers;
     enum scalar_type index_type;
+    bool is_serial; /* one thread runs the schedule as it is */
 };
 
 struct device_program {
@@ -86,6 +88,13 @@ struct device_program {
 /* Needs a boundary. The arguments are taken to have the context's parameter width. */
 struct device_program device_program_make(loom_ctx *ctx, const loom_kernel *kernel,
                                           struct device_traits traits);
+
+/*
+ * As call_at_widest, for work that makes a device program. If that takes too many steps, sets
+ * *is_serial, which lies in args, and calls it again. Does not jump.
+ */
+void *device_call(const loom_kernel *kernel, struct options options, int widest, int narrowest,
+                  ctx_work *work, const void *args, bool *is_serial);
 
 enum { UNROLL_FULLY = INT32_MAX };
 

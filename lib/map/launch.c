@@ -215,7 +215,7 @@ static const struct fast_path *find_fast_path(const struct assembly *a, strand_l
     }
     const struct fast_path fast_path = {position, n_outer, condition};
     return !saves_tests || condition->is_false ? NULL
-                                                    : store_copy(ctx, &fast_path, sizeof fast_path);
+                                               : store_copy(ctx, &fast_path, sizeof fast_path);
 }
 
 static void add_all(struct assembly *a, struct affs prefix, strand_list strands,
@@ -320,16 +320,20 @@ struct launch launch_make(loom_ctx *ctx, const struct partition *partition,
     for (size_t i = 0; i < stage->strands.n; i++)
         LIST_PUSH(ctx, a.whole, with_contraction(ctx, kernel, stage->strands.at[i]));
     axes_arrange(&a, bindings.traits.folds_axes ? SIZE_MAX : GRID_AXES);
-    a.whole = strands_tidy(ctx, a.whole);
-    add_phases(&a, a.whole, 0);
-    struct launch launch = {.is_cooperative =
-                                bindings.traits.has_groups && kernel->device.optimizes};
-    (launch.is_cooperative ? sizes_for_groups : sizes_for_threads)(&a);
+    struct launch launch = {0};
+    if (!bindings.traits.is_serial) {
+        launch.is_cooperative = bindings.traits.has_groups && kernel->device.optimizes;
+        a.whole = strands_tidy(ctx, a.whole);
+        add_phases(&a, a.whole, 0);
+        (launch.is_cooperative ? sizes_for_groups : sizes_for_threads)(&a);
+    }
     for (size_t k = 0; k < GRID_AXES; k++)
         launch.group_size[k] = launch.is_cooperative ? (k ? 1 : a.group_threads)
                                : k < a.n_axes        ? a.tilings[k].threads
                                                      : 1;
-    if (a.n_axes == 0 && a.parts == 1)
+    if (bindings.traits.is_serial)
+        assembly_note(&a, "one thread runs it, since its schedule is too intricate to map");
+    else if (a.n_axes == 0 && a.parts == 1)
         assembly_note(&a, "one thread runs it, since its dependences leave no axis");
 
     const struct set *where = stage_where(ctx, stage);

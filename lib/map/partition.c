@@ -479,7 +479,36 @@ static bool keeps_order(loom_ctx *ctx, const struct region *r, struct edge edge)
     return true;
 }
 
-/* Tiles for a CPU's caches would make small launches. They go, if the loops within them will do. */
+static bool is_legal(loom_ctx *ctx, const struct region *r)
+{
+    for (size_t i = 0; i < r->edges.n; i++)
+        if (!keeps_order(ctx, r, r->edges.at[i]))
+            return false;
+    return true;
+}
+
+/* Each statement runs in the order of its coordinates. The first few are loops around them all. */
+static struct region by_coordinates(const struct search *s, const struct region *r, size_t n_shared)
+{
+    loom_ctx *ctx = s->ctx;
+    const struct region plain = region_copy(s, r);
+    const size_t deepest = strand_rank(&r->strands[deepest_member(s, r)]);
+    for (size_t i = 0; i < r->members.n; i++) {
+        struct strand *strand = &plain.strands[r->members.at[i]];
+        struct affs all = affs_of_locals(ctx, 0, strand_rank(strand));
+        while (all.n < deepest)
+            all = affs_add_int(ctx, all, 0);
+        strand->order =
+            affs_join(ctx, affs_add_int(ctx, (struct affs){n_shared, all.at}, (int64_t)i),
+                      affs_from(all, n_shared));
+    }
+    return plain;
+}
+
+/*
+ * Tiles for a CPU's caches would make small launches, with intricate bounds. They go, if the loops
+ * within them will do, or else the statements' own coordinates.
+ */
 static struct region without_tiles(const struct search *s, struct region r)
 {
     loom_ctx *ctx = s->ctx;
@@ -494,12 +523,17 @@ static struct region without_tiles(const struct search *s, struct region r)
         }
         plain.strands[i].order.at = values;
     }
-    for (size_t i = 0; differs && i < r.edges.n; i++)
-        differs = keeps_order(ctx, &plain, r.edges.at[i]);
-    return differs ? plain : r;
+    if (!differs || r.members.n == 0)
+        return r;
+    for (size_t n_shared = 0; !is_legal(ctx, &plain); n_shared++) {
+        if (n_shared > strand_rank(&r.strands[deepest_member(s, &r)]))
+            return r;
+        plain = by_coordinates(s, &r, n_shared);
+    }
+    return plain;
 }
 
-struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel)
+struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_serial)
 {
     const size_t n_locals = kernel->n_locals;
     struct partition result = {.is_buffer = SCRATCH(ctx, bool, n_locals)};
@@ -518,6 +552,11 @@ struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel)
         if (!set_is_empty(ctx, runs.at[i].set))
             LIST_PUSH(ctx, all.members, i);
     }
+    if (is_serial && all.members.n > 0)
+        LIST_PUSH(ctx, result.stages,
+                  (struct stage){strands_of(ctx, &all), affs_add_int(ctx, all.place, 0)});
+    if (is_serial)
+        return result;
     const usage_list usages = usages_of(ctx, s.kernel, runs);
     for (size_t i = 0; i < usages.n; i++)
         add_edges(&s, &all.edges, &usages.at[i]);

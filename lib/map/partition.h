@@ -28,7 +28,8 @@ struct partition {
     bool *is_buffer;
 };
 
-struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel);
+/* A serial one has one stage without axes, and takes no analysis. */
+struct partition partition_make(loom_ctx *ctx, const loom_kernel *kernel, bool is_serial);
 
 /* The one with the most coordinates. */
 const struct strand *strands_deepest(strand_list strands);

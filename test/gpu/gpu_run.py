@@ -48,7 +48,7 @@ class Regions(InFolder):
         self.compare("cuda", SHAPES + LANGUAGE + RANDOM, "--optimize")
 
     def test_lavapipe(self):
-        self.compare("lavapipe", SHAPES + LANGUAGE, "--optimize")
+        self.compare("lavapipe", SHAPES + LANGUAGE + RANDOM[:3], "--optimize")
 
     def test_pocl(self):
         self.compare("pocl", SHAPES[1:3] + LANGUAGE[:2], "--optimize")
@@ -124,6 +124,54 @@ class Mapping(unittest.TestCase):
         ]:
             with self.assertRaisesRegex(RuntimeError, message):
                 KERNELS["sgemm"].translate(DRIVER, *flags.split())
+        with self.assertRaisesRegex(RuntimeError, "at most 64 threads along z"):
+            KERNELS["heat"].translate(DRIVER, "--target=cuda", "--group=1,1,128")
+
+
+class IntricateTiles(InFolder):
+    """Diamond tiles of a stencil, whose inner loops are not legal without them."""
+
+    HEAD = "void f(int steps, int n, unsigned A[2][n][n][n])"
+    BODY = "A[(t + 1) % 2][i][j][k] += " + " + ".join(f"A[t % 2]{'[i][j][k]'.replace(x, f'{x} {sign} 1')}" for x in "ijk" for sign in "+-") + ";"
+
+    def check(self, time_in_tile, name):
+        """Returns the code and the warnings."""
+        device = DEVICES[name]
+        if not device.is_there:
+            self.skipTest(f"{name} is missing")
+        order = f"[floor((t - i)/8) + floor((t + i)/8), floor((t + i)/8), floor((t + j)/8), floor((t + k)/16), {time_in_tile}]"
+        (self.folder / "f.yaml").write_text(
+            f'function: {self.HEAD}\nstatements:\n  S[t, i, j, k]: "{self.BODY}"\nschedule:\n'
+            f'  domain: "[steps, n] -> {{ S[t, i, j, k] : 0 <= t < steps and 0 < i, j, k < n - 1 }}"\n'
+            f'  child: {{schedule: "{{ S[t, i, j, k] -> {order} }}"}}\n'
+        )
+        done = subprocess.run([DRIVER, f"--target={device.target}", "--explain", self.folder / "f.yaml"], capture_output=True, text=True, check=True)
+        inner = "".join(f"for (int {x} = 1; {x} < n - 1; {x}++) " for x in "ijk")
+        (self.folder / "main.c").write_text(f"""{done.stdout}
+#include <string.h>
+int main(void) {{
+  enum {{ steps = 11, n = 19 }};
+  static unsigned A[2][n][n][n], B[2][n][n][n];
+  for (int i = 0; i < n * n * n; i++) A[0][i / n / n][i / n % n][i % n] = i * i;
+  f(steps, n, memcpy(B, A, sizeof A));
+  for (int t = 0; t < steps; t++) {inner}{self.BODY}
+  return memcmp(A, B, sizeof A) != 0;
+}}
+""")
+        run([device.compiler, *C_FLAGS, self.folder / "main.c", *device.flags, "-o", self.folder / "main"])
+        device.execute(self.folder / "main")
+        return done.stdout, done.stderr
+
+    def test_the_coordinates_replace_them(self):
+        code, warnings = self.check("t - 8 * floor((t + i)/8)", "openacc")
+        self.assertIn("collapse(3)", code)
+        self.assertEqual(warnings, "")
+
+    def test_one_thread_is_the_last_resort(self):
+        # A tile that holds t = 999 and t = 1000 runs them backwards, so no simpler order will do.
+        code, warnings = self.check("t % 1000", "lavapipe")
+        self.assertIn("one thread runs it", code)
+        self.assertRegex(warnings, r"f.yaml:\d+:\d+: warning: the schedule is too intricate")
 
 
 class Cuda(InFolder):

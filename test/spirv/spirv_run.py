@@ -94,7 +94,7 @@ class Device:
 
     def test_random_grids(self):
         kernels = [random_grid(seed) for seed in range(30 if FULL else self.n_random)]
-        self.compare(kernels, lambda _: [[-3, 0], [1, -2], [6, 3]], lambda number: ["--tile=3"] * (number % 3 == 1))
+        self.compare(kernels, lambda _: [[-3, 0], [1, -2], [6, 3]])
 
 
 class RealDevice(Device):
@@ -136,7 +136,7 @@ int main(void) {{
   f({-limit}, A), f({limit - 1}, A + 8);
   for (int i = 0; i < 16; i++) printf("%ld ", A[i]);
 }}"""
-            output = self.execute(self.program(self.translate(typed, 0, "--tile=3"), main))
+            output = self.execute(self.program(self.translate(typed), main))
             expected = [3 * n + 2 * k - i for n in (-limit, limit - 1) for i in (n - 1, n) for k in range(4)]
             self.assertEqual(list(map(int, output.split())), expected)
 

@@ -54,15 +54,21 @@ static const char *kept(loom_ctx *ctx, char *text)
     return text_format(ctx, "%s", (char *)ctx_defer(ctx, text, free));
 }
 
-static void *make_program(loom_ctx *ctx, const void *request)
+struct request {
+    loom_spirv_program program;
+    bool is_serial;
+};
+
+static void *make_program(loom_ctx *ctx, const void *data)
 {
-    loom_spirv_program *program = store_copy(ctx, request, sizeof *program);
+    const struct request *request = data;
+    loom_spirv_program *program = store_copy(ctx, &request->program, sizeof *program);
     const loom_spirv_target *target = program->target;
     ctx_store_keep(ctx, &target->hold);
     host_check_arrays(ctx, program->kernel, "SPIR-V", false);
-    const struct device_traits traits = {true,
-                                         target_allows(target, loom_spirv_capability, "Int64"),
-                                         true, target->pointer_bits == 64 ? TYPE_LONG : TYPE_INT};
+    const struct device_traits traits = {
+        true, target_allows(target, loom_spirv_capability, "Int64"), true,
+        target->pointer_bits == 64 ? TYPE_LONG : TYPE_INT, request->is_serial};
     program->device = device_program_make(ctx, program->kernel, traits);
     program->module = write_module(ctx, program);
     program->opencl_c = target->is_kernel ? kept(ctx, write_opencl_c(ctx, &program->device)) : NULL;
@@ -78,8 +84,8 @@ static void *make_program(loom_ctx *ctx, const void *request)
 loom_spirv_program *program_make(const loom_kernel *kernel, const loom_spirv_target *target)
 {
     const bool has_int64 = target_allows(target, loom_spirv_capability, "Int64");
-    return call_at_widest(kernel->ctx, &kernel->hold, device_options(kernel->ctx),
-                          has_int64 ? signature_width(&kernel->signature) : NARROW_BITS, 0,
-                          make_program,
-                          &(const loom_spirv_program){.kernel = kernel, .target = target});
+    struct request request = {.program = {.kernel = kernel, .target = target}};
+    return device_call(kernel, device_options(kernel->ctx),
+                       has_int64 ? signature_width(&kernel->signature) : NARROW_BITS, 0,
+                       make_program, &request, &request.is_serial);
 }
