@@ -885,6 +885,10 @@ class ast_build : public handle<loom_ast_build>
     std::shared_ptr<void> closures_; // the latest, which holds the earlier ones
 };
 
+// The result of such a call would still point to the callbacks, without keeping them alive.
+// Use the methods of ast_build.
+void give(const ast_build &) = delete;
+
 class kernel : public handle<loom_kernel>
 {
   public:

@@ -18,14 +18,6 @@ static void put_expression(loom_printer *p, const char *key, const struct typed 
     put_char(p, '"');
 }
 
-static bool is_certain(const struct operand *operand)
-{
-    bool certain = !operand->is_conditional;
-    for (size_t axis = 0; axis < operand->array->rank; axis++)
-        certain &= !operand_is_opaque(operand, axis);
-    return certain;
-}
-
 static void put_accesses(struct writer *writer, const loom_kernel *kernel,
                          const struct argument *array)
 {
@@ -39,8 +31,11 @@ static void put_accesses(struct writer *writer, const loom_kernel *kernel,
             if (!operand->array || operand->array->id != array->id)
                 continue;
             is_written |= operand->is_written;
-            if (is_certain(operand))
-                operand_add_accesses(ctx, &parts, statement->tuple, operand);
+            /* A subscript that is not affine then counts as 0, so the others are still checked. */
+            struct operand known = *operand;
+            known.is_opaque = NULL;
+            if (!operand->is_conditional)
+                operand_add_accesses(ctx, &parts, statement->tuple, &known);
         }
     }
     const struct relation *accesses =

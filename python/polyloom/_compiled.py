@@ -146,6 +146,7 @@ class CompiledKernel:
     It takes the arguments of the C prototype, by position or by name, and changes the arrays in place.
     An array is any object with the buffer protocol, such as NumPy's. Nothing is converted or copied:
     a wrong type raises `TypeError`; a wrong shape or layout, or an overlap, raises `ValueError`.
+    Subscripts that are not affine, and accesses under a condition on data, are as unchecked as in C.
     """
 
     def __init__(

@@ -2,8 +2,8 @@
 
 The library lets one thread at a time use a context, so each has a lock. Every AST and every
 kernel has a context of its own; sets and schedules are made in one that belongs to their thread.
-An operand from another context is copied over before any lock is taken. Callbacks run only in the
-context of one AST. So no two threads wait for each other.
+An operand from another context is copied over before any lock is taken. So a thread holds two locks
+only in a callback, which runs under the lock of its AST.
 """
 
 import inspect
@@ -11,7 +11,7 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ClassVar, NoReturn, TypeVar
@@ -74,6 +74,13 @@ def encode(text: str) -> bytes:
 def decode(pointer: Any) -> str:
     text: bytes = ffi.string(pointer)
     return text.decode(errors="surrogateescape")
+
+
+def words(given: Iterable[str], what: str) -> list[str]:
+    """Refuses a lone string, which would pass for a list of its letters."""
+    if isinstance(given, str):
+        raise TypeError(f"{what} must be a list of strings, such as {given.split()}")
+    return list(given)
 
 
 def read_source(source: object, file: str | None) -> tuple[bytes, Any]:

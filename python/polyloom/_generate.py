@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ._ast import Expr, Node, Op
-from ._context import Context, Give, Handle, Id, callback, open_callback, read_source
+from ._context import Context, Give, Handle, Id, callback, open_callback, read_source, words
 from ._native import ffi, lib
 from ._options import new_context
 from ._schedule import Schedule
@@ -162,6 +162,7 @@ def generate(
     """
     home = new_context(options, warns=validate)
     text, name = read_source(schedule, file)
+    iterators = words(iterators, "iterators")
     assumed = None if context is None else Set._within(home, context)
     types = None if loop_types is None else Map._within(home, loop_types)
     callbacks = (

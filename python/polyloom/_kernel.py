@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from ._compiled import CompiledKernel
-from ._context import Context, Handle, choose, encode, read_source
+from ._context import Context, Handle, choose, encode, read_source, words
 from ._errors import Error, InvalidError
 from ._native import ffi, lib
 from ._options import new_context
@@ -27,8 +27,8 @@ class _CSource(Handle, c_type="c_source"):
 def _read_region(context: Context, text: bytes, file: Any, region: int | None, flags: Iterable[str]) -> "Kernel":
     if not hasattr(lib, "loom_c_source_read"):
         raise Error("this polyloom cannot read C files: it was built without libclang (Debian: libclang-19-dev)")
-    words = [ffi.new("char[]", encode(flag)) for flag in flags]
-    source = context.call(_CSource, lib.loom_c_source_read, context.ctx, text, len(text), file, words, len(words))
+    argv = [ffi.new("char[]", encode(flag)) for flag in flags]
+    source = context.call(_CSource, lib.loom_c_source_read, context.ctx, text, len(text), file, argv, len(argv))
     n = source._get(int, lib.loom_c_source_n_regions)
     if n != 1 if region is None else not 0 <= region < n:
         raise InvalidError(f"the file has {n} regions; choose one with region=, which counts from 0")
@@ -67,6 +67,7 @@ class Kernel(Handle, c_type="kernel"):
         """
         context = new_context(options)
         text, name = read_source(source, file)
+        flags = words(flags, "flags")
         is_c = not _KERNEL_KEY.search(text)
         if is_c and b"endscop" in text:
             return _read_region(context, text, name, region, flags)
@@ -161,4 +162,5 @@ class Kernel(Handle, c_type="kernel"):
         """
         if target not in ("c", "openmp"):
             raise ValueError(f"only the targets c and openmp can be called from Python, not {target!r}")
+        flags = None if flags is None else words(flags, "flags")
         return CompiledKernel(self.to_source(target), self._signature(), target == "openmp", compiler, flags)

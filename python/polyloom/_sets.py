@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, TypeVar
 
 from ._context import Context, Give, Handle, Id, encode
+from ._errors import ParseError
 from ._native import lib
 
 V = TypeVar("V", bound="Value")
@@ -37,6 +38,16 @@ class Value(Handle):
     def _given_to(cls, user: Handle, value: object) -> Give:
         return Give(cls._within(user._context, value))
 
+    def _equals(self, other: object) -> bool:
+        """Text that stands for no value of this kind is merely unequal."""
+        if not isinstance(other, (type(self), str)) and not type(other).__module__.startswith("islpy"):
+            return NotImplemented
+        try:
+            value = self._within(self._context, other)
+        except ParseError:
+            return False
+        return self._ask(bool, self._c("is_equal"), value)
+
     def __str__(self) -> str:
         return self._ask(str, self._c("to_str"))
 
@@ -67,9 +78,7 @@ class _Relation(Value):
 
     def __eq__(self, other: object) -> bool:
         """Whether both have the same points, however they are written."""
-        if not isinstance(other, type(self)):
-            return NotImplemented
-        return self._ask(bool, self._c("is_equal"), self._within(self._context, other))
+        return self._equals(other)
 
     def __le__(self, other: object) -> bool:
         """Whether this is a subset."""
@@ -180,9 +189,7 @@ class Function(Value, c_type="pw_aff"):
     __slots__ = ()
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Function):
-            return NotImplemented
-        return self._ask(bool, lib.loom_pw_aff_is_equal, self._within(self._context, other))
+        return self._equals(other)
 
     def after(self, inner: object) -> "Function":
         """First inner, and then this function."""

@@ -51,6 +51,11 @@ bool has(const std::string &text, const char *part)
     return text.find(part) != std::string::npos;
 }
 
+template <class T> auto can_give(int) -> decltype(give(std::declval<T>()), std::true_type());
+template <class T> std::false_type can_give(long);
+static_assert(decltype(can_give<set>(0))::value && !decltype(can_give<ast_build>(0))::value,
+              "a build must not be parted from its callbacks");
+
 void test_values()
 {
     set survivor;

@@ -233,6 +233,11 @@ class Values(unittest.TestCase):
         self.assertEqual(Map(TRIANGLE).range().params(), Set("[n] -> { : n > 0 }"))
         self.assertRaises(polyloom.ParseError, lambda: line | Map(TRIANGLE))
 
+    def test_equality_with_text(self):
+        self.assertTrue(Set("{ S[0:1] }") == "{ S[0]; S[1] }" and Function("{ [i] -> [2i] }") == "{ [j] -> [j + j] }")
+        for other in ("{ S[0] }", "{ S[0] -> S[1] }", "a mark", None):
+            self.assertTrue(Set("{ S[0:1] }") != other)
+
     def test_maps(self):
         step = Function("{ [i] -> [i + 2] }")
         self.assertEqual(step.to_map().then(step).deltas(), Set("{ [4] }"))

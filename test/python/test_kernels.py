@@ -112,6 +112,19 @@ class Kernels(unittest.TestCase):
         f(2, R, np.array([2, 0], np.int32), numbers(3) + 1)
         np.testing.assert_array_equal(R, [[0, 3], [0, 1]])
 
+    def test_affine_subscripts_are_checked_beside_others(self):
+        f = loop("void f(int n, double A[][2], int at[n], double B[])", "A[i][at[i]] = B[at[i]];")
+        A, at, B = np.zeros((2, 2)), np.array([1, 0], np.int32), numbers(2) + 1
+        self.assertRaisesRegex(ValueError, "outside A", f, 2, A[:1], at, B)
+        self.assertRaisesRegex(ValueError, "outside B", f, 2, A, at, B[:0])
+        f(2, A, at, B)
+        np.testing.assert_array_equal(A, [[0, 2], [1, 0]])
+
+    def test_a_string_is_no_list(self):
+        self.assertRaisesRegex(TypeError, "flags must be a list", Kernel.read, C_FILE, flags="-DN=4")
+        self.assertRaisesRegex(TypeError, "flags must be a list", Kernel.read(ROW_SUMS).compile, flags="-O2")
+        self.assertRaisesRegex(TypeError, "iterators must be a list", polyloom.generate, "{ }", iterators="row")
+
     def test_assumptions_are_checked(self):
         text = ROW_SUMS.replace("  child:\n", '  child:\n   context: "[n] -> { : n mod 2 = 0 }"\n   child:\n')
         self.assertRaisesRegex(ValueError, "assumes", Kernel.read(text).compile(flags=QUICK), 1, numbers(1), numbers(1, 2))
