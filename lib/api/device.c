@@ -1,36 +1,33 @@
 /* The public calls that steer the mapping to a device. */
 #include <polyloom/device.h>
 
-#include "api/handles.h"
-#include "kernel/kernel.h"
+#include "api/kernel_change.h"
 
 enum { MAX_BLOCK_POINTS = 256, MAX_STRIP = 1024 };
 
-static void *optimize(loom_ctx *ctx, const void *kernel)
+static void optimize(loom_ctx *ctx, const loom_kernel *kernel, loom_kernel *changed,
+                     const void *unused)
 {
-    loom_kernel *changed = store_copy(ctx, kernel, sizeof *changed);
+    (void)ctx, (void)kernel, (void)unused;
     changed->device.optimizes = true;
-    return loom_kernel_copy(changed);
 }
 
 loom_kernel *loom_kernel_optimize_for_device(loom_kernel *kernel)
 {
-    loom_kernel *changed = handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), optimize, kernel);
-    loom_kernel_free(kernel);
-    return changed;
+    return kernel_change(kernel, optimize, NULL);
 }
 
 struct sizes_args {
-    const loom_kernel *kernel;
     enum loom_device_sizes kind;
     const int64_t *sizes;
     size_t n;
 };
 
-static void *set_sizes(loom_ctx *ctx, const void *data)
+static void set_sizes(loom_ctx *ctx, const loom_kernel *kernel, loom_kernel *changed,
+                      const void *data)
 {
+    (void)kernel;
     const struct sizes_args *args = data;
-    loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
     const struct {
         int *sizes;
         size_t n;
@@ -56,14 +53,10 @@ static void *set_sizes(loom_ctx *ctx, const void *data)
         kinds[kind].sizes[k] = k < args->n ? (int)args->sizes[k] : 0;
         room /= k < args->n ? kinds[kind].sizes[k] : 1;
     }
-    return loom_kernel_copy(changed);
 }
 
 loom_kernel *loom_kernel_set_device_sizes(loom_kernel *kernel, enum loom_device_sizes kind,
                                           const int64_t *sizes, size_t n)
 {
-    loom_kernel *changed = handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), set_sizes,
-                                       &(const struct sizes_args){kernel, kind, sizes, n});
-    loom_kernel_free(kernel);
-    return changed;
+    return kernel_change(kernel, set_sizes, &(const struct sizes_args){kind, sizes, n});
 }

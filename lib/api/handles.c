@@ -1,11 +1,10 @@
 #include "api/handles.h"
 
+#include "base/call.h"
 #include "schedule/import.h"
 
 /* More would save copies, and keep more of what earlier calls have left behind. */
 enum { MAX_ANCESTORS = 8 };
-
-#include "base/call.h"
 
 loom_set *wrap_set(loom_ctx *ctx, const struct relation *relation)
 {

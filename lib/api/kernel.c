@@ -2,6 +2,7 @@
 #include "analysis/doubts.h"
 #include "analysis/legality.h"
 #include "api/handles.h"
+#include "api/kernel_change.h"
 #include "emit/c_file.h"
 #include "emit/c_guard.h"
 #include "emit/cuda.h"
@@ -111,107 +112,54 @@ loom_schedule *loom_kernel_get_schedule(loom_kernel *kernel)
     return handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), get_schedule, kernel);
 }
 
-struct schedule_args {
-    const loom_kernel *kernel;
-    const loom_schedule *schedule;
-};
-
-/* The earliest kernel that is known to differ from this one in its schedule alone. */
-static const loom_kernel *forebear_of(const loom_kernel *kernel)
+static void set_schedule(loom_ctx *ctx, const loom_kernel *kernel, loom_kernel *changed,
+                         const void *data)
 {
-    if (!kernel->forebear)
-        return kernel;
-    /* Other changes copy the field along with the rest, so it has to be checked. */
-    loom_kernel same;
-    memcpy(&same, kernel->forebear, sizeof same);
-    same.schedule = kernel->schedule;
-    same.instances = kernel->instances;
-    same.forebear = kernel->forebear;
-    same.hold = kernel->hold;
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other padding only costs memory */
-    return memcmp(&same, kernel, sizeof same) == 0 ? kernel->forebear : kernel;
-}
-
-/* For a schedule that has been checked. */
-static void *adopt_schedule(loom_ctx *ctx, const void *data)
-{
-    const struct schedule_args *args = data;
-    loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
-    changed->forebear = args->kernel;
-    kernel_adopt(ctx, changed, tree_of(ctx, args->schedule));
-    return loom_kernel_copy(changed);
-}
-
-static void *set_schedule(loom_ctx *ctx, const void *data)
-{
-    const struct schedule_args *args = data;
-    loom_kernel *changed = store_copy(ctx, args->kernel, sizeof *changed);
-    changed->forebear = forebear_of(args->kernel);
-    if (args->schedule->root != args->kernel->schedule) {
-        kernel_adopt(ctx, changed, tree_of(ctx, args->schedule));
-        kernel_check_equivalent(ctx, args->kernel, changed);
-    }
-    return loom_kernel_copy(changed);
+    const loom_schedule *schedule = data;
+    if (schedule->root == kernel->schedule)
+        return;
+    kernel_adopt(ctx, changed, tree_of(ctx, schedule));
+    kernel_check_equivalent(ctx, kernel, changed);
 }
 
 loom_kernel *loom_kernel_set_schedule(loom_kernel *kernel, loom_schedule *schedule)
 {
-    loom_ctx *ctx = handle_shared_ctx(loom_kernel_get_ctx(kernel), loom_schedule_get_ctx(schedule));
-    loom_kernel *changed = handle_call(ctx, HOLD(kernel), set_schedule,
-                                       &(const struct schedule_args){kernel, schedule});
-    /* A client that gives one kernel schedule after schedule must not keep the stores of all. */
-    if (changed && !ctx->current && !HOLD_VALUE(kernel) && changed->forebear != kernel) {
-        const struct schedule_args args = {changed->forebear, schedule};
-        loom_kernel_free(changed);
-        changed = handle_call(ctx, &args.kernel->hold, adopt_schedule, &args);
-    }
-    loom_kernel_free(kernel);
+    kernel = handle_shared_ctx(loom_kernel_get_ctx(kernel), loom_schedule_get_ctx(schedule))
+                 ? kernel_change(kernel, set_schedule, schedule)
+                 : loom_kernel_free(kernel);
     loom_schedule_free(schedule);
-    return changed;
+    return kernel;
 }
 
-struct transform_args {
-    const loom_kernel *kernel;
-    struct read_args script;
-};
-
-static void *transform(loom_ctx *ctx, const void *data)
+static void transform(loom_ctx *ctx, const loom_kernel *kernel, loom_kernel *changed,
+                      const void *data)
 {
-    const struct transform_args *args = data;
-    const struct source source =
-        source_open(ctx, args->script.text, args->script.length, args->script.file);
+    const struct read_args *args = data;
+    const struct source source = source_open(ctx, args->text, args->length, args->file);
     script steps = {0};
     read_script(
         ctx, &source,
         (struct scalar){.text = source.begin, .length = (size_t)(source.end - source.begin)},
         &steps);
-    return loom_kernel_copy(script_apply(ctx, args->kernel, steps));
+    memcpy(changed, script_apply(ctx, kernel, steps), sizeof *changed);
 }
 
 loom_kernel *loom_kernel_transform(loom_kernel *kernel, const char *script, size_t length,
                                    const char *file)
 {
-    loom_kernel *changed =
-        handle_call(loom_kernel_get_ctx(kernel), HOLD(kernel), transform,
-                    &(const struct transform_args){kernel, {script, file, length}});
-    loom_kernel_free(kernel);
-    return changed;
+    return kernel_change(kernel, transform, &(const struct read_args){script, file, length});
 }
 
-static void *keep_model(loom_ctx *ctx, const void *model)
+static void set_reassociate(loom_ctx *ctx, const loom_kernel *kernel, loom_kernel *changed,
+                            const void *allowed)
 {
-    return loom_kernel_copy(store_copy(ctx, model, sizeof(loom_kernel)));
+    (void)ctx, (void)kernel;
+    changed->reassociates = *(const int *)allowed;
 }
 
 loom_kernel *loom_kernel_set_reassociate(loom_kernel *kernel, int allowed)
 {
-    if (!kernel)
-        return NULL;
-    loom_kernel model = *kernel;
-    model.reassociates = allowed;
-    loom_kernel *changed = handle_call(kernel->ctx, HOLD(kernel), keep_model, &model);
-    loom_kernel_free(kernel);
-    return changed;
+    return kernel_change(kernel, set_reassociate, &allowed);
 }
 
 char *loom_kernel_to_source(loom_kernel *kernel, enum loom_target target, unsigned flags)

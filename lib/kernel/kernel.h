@@ -128,7 +128,7 @@ struct loom_kernel {
     bool reassociates; /* floating-point reductions may be reordered */
     struct device_choices device;
     const char *notes; /* NULL, or whole lines that say what was done to it and why */
-    /* NULL, or the kernel from which new schedules led to this one; see api/kernel.c. */
+    /* NULL, or a kernel that this one was made from; see api/kernel_change.c. */
     const loom_kernel *forebear;
     struct hold hold;
 };

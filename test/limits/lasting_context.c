@@ -1,4 +1,6 @@
 /* Contexts that live on: memory follows what is alive, and no call sees the work of another. */
+#include <polyloom/device.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,6 +132,41 @@ TEST(values_made_from_values_keep_no_history)
     loom_kernel_free(direct);
     free(code_for(build, tree));
     loom_ast_build_free(build);
+    loom_kernel_free(kernel);
+    finish_ctx(ctx);
+}
+
+/* Takes kernel. Makes a few of the changes that a tuner would, which undo the earlier ones. */
+static loom_kernel *tuned(loom_kernel *kernel, int k)
+{
+    static const char script[] = "interchange i j\ninterchange i j";
+    kernel = loom_kernel_set_device_sizes(kernel, loom_device_group, (int64_t[]){1 + k % 64}, 1);
+    kernel = loom_kernel_set_reassociate(loom_kernel_optimize_for_device(kernel), k % 2);
+    if (k % 4 > 0)
+        return kernel;
+    loom_kernel *twin = kernel_variant(loom_kernel_get_ctx(kernel), 5);
+    kernel = loom_kernel_set_schedule(kernel, loom_kernel_get_schedule(twin));
+    loom_kernel_free(twin);
+    return loom_kernel_transform(kernel, script, strlen(script), NULL);
+}
+
+TEST(a_tuned_kernel_keeps_no_history)
+{
+    enum { N_ROUNDS = 403 };
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ctx_set_max_memory(ctx, 1 << 20);
+    loom_kernel *kernel = kernel_variant(ctx, 0);
+    for (int k = 0; k <= N_ROUNDS; k++)
+        kernel = tuned(kernel, k);
+    ck_assert_msg(kernel, "%s", loom_ctx_last_error_msg(ctx));
+    loom_ctx_set_max_memory(ctx, 0);
+    loom_kernel *direct = tuned(tuned(kernel_variant(ctx, 0), 0), N_ROUNDS);
+    char *source = loom_kernel_to_source(kernel, loom_target_cuda, 0);
+    char *expected = loom_kernel_to_source(direct, loom_target_cuda, 0);
+    ck_assert_str_eq(source, expected);
+    free(source);
+    free(expected);
+    loom_kernel_free(direct);
     loom_kernel_free(kernel);
     finish_ctx(ctx);
 }
