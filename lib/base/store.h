@@ -19,8 +19,7 @@ struct deferred {
     void *object;
 };
 
-/* Tables in a store. Each is NULL until its first use, and then starts from the nearest parent's.
- */
+/* Tables in a store. Each is NULL until first used, and then starts from the nearest parent's. */
 enum store_part {
     PART_BIGS,     /* see num/num.c */
     PART_POOL,     /* see set/pool.h */

@@ -62,6 +62,7 @@ loom_ast_build build_executed(const loom_ast_build *build)
 
 static const struct open_loop *import_loops(struct source_store from, const struct open_loop *loop)
 {
+    IMPORTS_ALL_OF(struct open_loop, 7);
     if (!loop)
         return NULL;
     struct open_loop *copy = STORE(from.ctx, struct open_loop, 1);
@@ -77,6 +78,7 @@ static const struct open_loop *import_loops(struct source_store from, const stru
 static const struct instances *import_instances(struct source_store from,
                                                 const struct instances *all, size_t n)
 {
+    IMPORTS_ALL_OF(struct instances, 11);
     struct instances *copies = all ? STORE(from.ctx, struct instances, n) : NULL;
     for (size_t i = 0; all && i < n; i++) {
         copies[i] = all[i];
@@ -85,7 +87,6 @@ static const struct instances *import_instances(struct source_store from,
         copies[i].args = import_affs(from, all[i].args, instances_count_args(&all[i]));
         copies[i].hidden = import_params(from, all[i].hidden);
         copies[i].floors = NULL;
-        copies[i].floors = NULL;
         copies[i].shift = num_import(from.ctx, all[i].shift);
     }
     return copies;
@@ -93,6 +94,7 @@ static const struct instances *import_instances(struct source_store from,
 
 loom_ast_build build_import(loom_ctx *ctx, const loom_ast_build *build)
 {
+    IMPORTS_ALL_OF(struct loom_ast_build, 33);
     loom_ast_build copy = *build;
     copy.hold = (struct hold){0};
     if (store_continues(ctx, &build->hold))

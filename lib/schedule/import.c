@@ -110,6 +110,7 @@ const struct conj *import_conj(struct source_store from, const struct conj *conj
 
 const struct set *import_set(struct source_store from, const struct set *set)
 {
+    IMPORTS_ALL_OF(struct set, 3);
     if (!set)
         return NULL;
     loom_ctx *ctx = from.ctx;
@@ -126,6 +127,7 @@ const struct set *import_set(struct source_store from, const struct set *set)
 
 const struct tuple *import_tuple(struct source_store from, const struct tuple *tuple)
 {
+    IMPORTS_ALL_OF(struct tuple, 5);
     if (!tuple || !tuple->domain)
         return tuple ? tuple_flat(from.ctx, tuple->id, tuple->n) : NULL;
     const struct tuple *domain = import_tuple(from, tuple->domain);
@@ -154,6 +156,7 @@ static struct place import_place(struct source_store from, struct place place)
 static const struct naming *import_namings(struct source_store from, const struct naming *originals,
                                            size_t n)
 {
+    IMPORTS_ALL_OF(struct naming, 3);
     struct naming *namings = STORE(from.ctx, struct naming, n);
     for (size_t i = 0; i < n; i++) {
         const struct naming original = originals[i];
@@ -167,6 +170,8 @@ static const struct naming *import_namings(struct source_store from, const struc
 
 static const void *copy_relation(struct source_store from, const void *original)
 {
+    IMPORTS_ALL_OF(struct relation, 8);
+    IMPORTS_ALL_OF(struct relation_part, 3);
     struct relation *relation = STORE(from.ctx, struct relation, 1);
     *relation = *(const struct relation *)original;
     relation->params = import_params(from, relation_params(relation)).vars;
@@ -191,6 +196,8 @@ const struct relation *import_relation(struct source_store from, const struct re
 static const struct function *import_functions(struct source_store from,
                                                const struct function *originals, size_t n)
 {
+    IMPORTS_ALL_OF(struct function, 4);
+    IMPORTS_ALL_OF(struct piece, 3);
     struct function *functions = STORE(from.ctx, struct function, n);
     for (size_t i = 0; i < n; i++) {
         struct piece *pieces = STORE(from.ctx, struct piece, originals[i].n);
@@ -208,6 +215,8 @@ static const struct function *import_functions(struct source_store from,
 
 static const void *copy_mapping(struct source_store from, const void *original)
 {
+    IMPORTS_ALL_OF(struct mapping, 5);
+    IMPORTS_ALL_OF(struct mapping_part, 3);
     struct mapping *mapping = STORE(from.ctx, struct mapping, 1);
     *mapping = *(const struct mapping *)original;
     mapping->params = import_params(from, mapping->params);
@@ -230,6 +239,8 @@ const struct mapping *import_mapping(struct source_store from, const struct mapp
 
 static const void *copy_band(struct source_store from, const void *original)
 {
+    IMPORTS_ALL_OF(struct band, 9);
+    IMPORTS_ALL_OF(struct member, 4);
     struct band *band = STORE(from.ctx, struct band, 1);
     *band = *(const struct band *)original;
     band->params = import_params(from, band->params);
@@ -247,6 +258,7 @@ static const void *copy_band(struct source_store from, const void *original)
 
 static const void *copy_tree(struct source_store from, const void *original)
 {
+    IMPORTS_ALL_OF(struct tree, 10);
     struct tree *tree = STORE(from.ctx, struct tree, 1);
     *tree = *(const struct tree *)original;
     tree->relation = import_relation(from, tree->relation);

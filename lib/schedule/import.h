@@ -7,6 +7,14 @@
 
 #include "schedule/tree.h"
 
+/*
+ * Stops the build once type has grown. If the new field points into a store, or is a num, copy it
+ * in the function that has this line. Then raise the count.
+ */
+#define IMPORTS_ALL_OF(type, n_words)                                                              \
+    _Static_assert(sizeof(type) == (n_words) * sizeof(uint64_t),                                   \
+                   #type " has changed: see that this function still copies all of it")
+
 struct source_store {
     loom_ctx *ctx;
     const struct store *store;
