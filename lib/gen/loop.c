@@ -145,8 +145,6 @@ static void plan_single_value(loom_ctx *ctx, struct scan *scan, struct aff equal
     struct elimination step = equality_next_step(ctx, equality, site_level(site));
     const struct conj *pending =
         facts_gist_conj(ctx, site->domain, conj_eliminate(ctx, scan->hull, equality, step));
-    if (pending->floored)
-        pending = conj_prefer_box(ctx, pending, site->domain.hull);
     if (pending->is_false)
         return;
     const struct facts domain = facts_add(ctx, site->domain, pending);

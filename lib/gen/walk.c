@@ -11,8 +11,6 @@ static void plan_call(loom_ctx *ctx, const struct site *site, const struct insta
                       plan_list *out)
 {
     const struct set *guard = facts_gist(ctx, site->domain, instances->set);
-    if (guard->n == 1 && guard->parts[0]->floored)
-        guard = set_from_conj(ctx, conj_prefer_box(ctx, guard->parts[0], site->domain.hull));
     guard = tabulate_guard(ctx, site->domain, guard);
     if (guard->n == 0)
         return;

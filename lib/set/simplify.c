@@ -10,7 +10,7 @@
 
 /* The needed constraints of this many or more are worth remembering for the whole call. */
 enum { LONG_CONJ = 8 };
-enum { MAX_ROUNDS = 12, MAX_BOX_WIDTH = 32 };
+enum { MAX_ROUNDS = 12 };
 
 static struct con *copy_cons(loom_ctx *ctx, const struct conj *conj)
 {
@@ -245,48 +245,6 @@ const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struc
     if (result->n > 0 && conj_excludes(ctx, context, result))
         result = conj_false(ctx);
     return memo_keep(ctx, key, conj_drop_implied(ctx, result, context));
-}
-
-/* Adds the bounds in facts of those plain variables of form that the context keeps small. */
-static void add_box(loom_ctx *ctx, const struct form *form, const struct conj *facts,
-                    const struct conj *context, con_list *box)
-{
-    for (size_t i = 0; i < form->n; i++) {
-        const struct var *var = form->terms[i].var;
-        if (var->divisor != 0) {
-            add_box(ctx, var->numerator.form, facts, context, box);
-            continue;
-        }
-        num low = 0;
-        num high = 0;
-        if (!add_stated_range(ctx, cons_join(ctx, context, conj_universe(ctx)),
-                              (struct term){var, 1}, &low, &high) ||
-            num_less(num_from_int(ctx, MAX_BOX_WIDTH), num_sub(ctx, high, low)))
-            continue;
-        for (num sign = 1; sign >= -1; sign -= 2) {
-            const struct aff aff = aff_scale(ctx, aff_var(ctx, var), sign);
-            if (conj_minimum(ctx, facts, aff, &low) == EXTENT_FINITE)
-                LIST_PUSH(ctx, *box, con_ge(aff_shift(ctx, aff, -low)));
-        }
-    }
-}
-
-const struct conj *conj_prefer_box(loom_ctx *ctx, const struct conj *conj,
-                                   const struct conj *context)
-{
-    const struct arena_mark mark = arena_mark(&ctx->scratch);
-    const struct conj *facts = conj_intersect(ctx, conj, context);
-    con_list box = {0};
-    for (size_t i = 0; i < conj->n && !ctx_is_thrifty(ctx); i++)
-        if (conj->cons[i].aff.form->floored)
-            add_box(ctx, conj->cons[i].aff.form, facts, context, &box);
-    const struct conj *bounds = conj_drop_implied(ctx, conj_make(ctx, box.at, box.n), context);
-    arena_release(&ctx->scratch, mark);
-    if (bounds->n == 0)
-        return conj;
-    /* The bounds sort ahead of the floors, so those are the first to be dropped. */
-    const struct conj *other = conj_drop_implied(ctx, conj_intersect(ctx, conj, bounds), context);
-    return other->n <= conj->n + 1 && !other->floored ? other : conj;
 }
 
 const struct conj *conj_detect_equalities(loom_ctx *ctx, const struct conj *conj,

@@ -22,10 +22,6 @@ const struct conj *conj_drop_implied(loom_ctx *ctx, const struct conj *conj,
 /* Both of the above, and floors simplified. conj_false if conj is seen to miss the context. */
 const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struct conj *context);
 
-/* Constant bounds on the variables in place of the floors, where that is the same set. */
-const struct conj *conj_prefer_box(loom_ctx *ctx, const struct conj *conj,
-                                   const struct conj *context);
-
 /* Inequalities that can only hold with equality become equalities. */
 const struct conj *conj_detect_equalities(loom_ctx *ctx, const struct conj *conj,
                                           const struct conj *context);
