@@ -14,6 +14,8 @@ enum {
     MAX_PIECES = 12,
     /* or past this, if that loop would scan a gap of unknown length. */
     MAX_PIECES_APART = 32,
+    /* Up to this many shadows may have two pieces each, as a row in either direction needs. */
+    MAX_ROW = 64,
     /* Rounds of splitting the pieces on a cycle before they are merged. */
     MAX_UNTANGLE_ROUNDS = 6
 };
@@ -120,9 +122,10 @@ static const struct set *default_regions(loom_ctx *ctx, const struct site *site,
         disjoint_pieces(ctx, site, shadows, ctx_is_thrifty(ctx) ? MAX_PIECES / 4 : MAX_PIECES);
     if (pieces && (site->is_isolated || !site_chooses(site, CHOICE_MERGE)))
         return pieces;
-    const struct set *clusters = gaps_clusters(ctx, site, shadows, MAX_PIECES_APART);
-    const struct set *apart =
-        clusters ? disjoint_pieces(ctx, site, clusters, MAX_PIECES_APART) : NULL;
+    const size_t in_row = 2 * (shadows->n < MAX_ROW ? shadows->n : MAX_ROW);
+    const size_t limit = in_row > MAX_PIECES_APART ? in_row : MAX_PIECES_APART;
+    const struct set *clusters = gaps_clusters(ctx, site, shadows, limit);
+    const struct set *apart = clusters ? disjoint_pieces(ctx, site, clusters, limit) : NULL;
     return clusters && !apart ? pieces : apart;
 }
 

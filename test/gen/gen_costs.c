@@ -156,6 +156,18 @@ TEST_RANGE(no_loop_scans_the_gap_between_statements, 0, 12)
     free(text);
 }
 
+TEST(no_loop_scans_the_gaps_in_a_long_row_of_statements)
+{
+    struct texts texts = {0};
+    const char *text = "[g] -> {";
+    for (int k = 0; k < 40; k++)
+        text = text_of(&texts, "%s S%d[i] -> [i + %d * g] : 0 <= i <= 1;", text, k, k);
+    loom_ctx *ctx = loom_ctx_alloc();
+    check_gap_is_skipped(ctx, text_of(&texts, "%s } { : } { }", text));
+    loom_ctx_free(ctx);
+    texts_free(&texts);
+}
+
 TEST(favor_moves_the_balance)
 {
     char *balanced = code_of_file("jam_guards.st", "");
