@@ -204,7 +204,7 @@ static size_t penalty(loom_ctx *ctx, struct search *search, size_t v)
 
 static bool choose_from(loom_ctx *ctx, struct search *search, size_t position)
 {
-    if (position == search->order.n)
+    if (position >= search->order.n)
         return complete_row(ctx, search);
     const size_t v = search->order.at[position];
     const size_t n = count_choices(search, v);
