@@ -84,7 +84,9 @@ static size_t find_jammed(loom_ctx *ctx, const struct model *model, const struct
                           struct choice choice)
 {
     const bool has_window = model->profiles[outlook->leader].tiny;
-    if (outlook_call(model, outlook) || (has_window && !choice.is_vector) ||
+    /* In a parallel region GCC forgets restrict, and tests only a few rows for overlap. */
+    if (outlook_call(model, outlook) ||
+        (has_window && (!choice.is_vector || model->machine.has_threads)) ||
         count_references(model, outlook) * 2 > MAX_JAMMED_REFERENCES)
         return NO_AXIS;
     const bool is_elementwise =
