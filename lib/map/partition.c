@@ -487,7 +487,7 @@ static bool is_legal(loom_ctx *ctx, const struct region *r)
     return true;
 }
 
-/* Each statement runs in the order of its coordinates. The first few are loops around them all. */
+/* Statements run as they are written, by their coordinates. The first few are loops around all. */
 static struct region by_coordinates(const struct search *s, const struct region *r, size_t n_shared)
 {
     loom_ctx *ctx = s->ctx;
@@ -498,8 +498,9 @@ static struct region by_coordinates(const struct search *s, const struct region 
         struct affs all = affs_of_locals(ctx, 0, strand_rank(strand));
         while (all.n < deepest)
             all = affs_add_int(ctx, all, 0);
+        const size_t turn = strand->statement->place.line * r->members.n + i;
         strand->order =
-            affs_join(ctx, affs_add_int(ctx, (struct affs){n_shared, all.at}, (int64_t)i),
+            affs_join(ctx, affs_add_int(ctx, (struct affs){n_shared, all.at}, (int64_t)turn),
                       affs_from(all, n_shared));
     }
     return plain;

@@ -167,6 +167,20 @@ int main(void) {{
         self.assertIn("collapse(3)", code)
         self.assertEqual(warnings, "")
 
+    def test_statements_then_run_as_they_are_written(self):
+        times = {"T": "2t", "S": "2t + 1"}
+        order = "; ".join(f"{x}[t, i] -> [floor(({t} - i)/8), floor(({t} + i)/8), ({t} + i) % 8, ({t} - i) % 8]" for x, t in times.items())
+        domain = "; ".join(f"{x}[t, i] : 0 <= t < n and 0 < i < n - 1" for x in times)
+        kernel = Kernel(f"""function: void f(int n, int A[n], int B[n])
+statements:
+  T[t, i]: A[i] = B[i - 1] + B[i + 1];
+  S[t, i]: B[i] = A[i - 1] + A[i + 1];
+schedule:
+  domain: "[n] -> {{ {domain} }}"
+  child: {{schedule: "{{ {order} }}"}}
+""")
+        self.assertEqual(re.findall(r"runs (\w); the host loops over t\n", kernel.translate(DRIVER, "--target=cuda")), ["T", "S"])
+
     def test_one_thread_is_the_last_resort(self):
         # A tile that holds t = 999 and t = 1000 runs them backwards, so no simpler order will do.
         code, warnings = self.check("t % 1000", "lavapipe")
