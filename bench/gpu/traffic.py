@@ -6,7 +6,6 @@ their results against the target c. Fails if a figure is over 1.25 times that of
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -59,7 +58,7 @@ def measure(folder: Path, source: Path, instances: int) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("driver", type=os.path.abspath)
+    parser.add_argument("driver", type=lambda path: Path(path).resolve())
     parser.add_argument("kernels", nargs="*", default=list(CASES))
     arguments = parser.parse_args()
     worst = 0.0

@@ -115,8 +115,10 @@ static const struct tree *subtree(loom_ctx *ctx, strand_list strands, size_t pos
 loom_ast_node *loop_up_to(loom_id *iterator, loom_ast_expr *end, int64_t step, loom_ast_node *body)
 {
     loom_ctx *ctx = iterator->ctx;
-    loom_ast_expr *goes_on = expr_binary(loom_ast_expr_op_lt, loom_ast_expr_from_id(loom_id_copy(iterator)), end);
-    return loom_ast_node_alloc_for(loom_id_copy(iterator), loom_ast_expr_from_si(ctx, 0), goes_on, loom_ast_expr_from_si(ctx, step), body);
+    loom_ast_expr *goes_on =
+        expr_binary(loom_ast_expr_op_lt, loom_ast_expr_from_id(loom_id_copy(iterator)), end);
+    return loom_ast_node_alloc_for(loom_id_copy(iterator), loom_ast_expr_from_si(ctx, 0), goes_on,
+                                   loom_ast_expr_from_si(ctx, step), body);
 }
 
 static loom_ast_node *write_point_loops(loom_ast_node *mark, loom_ast_build *build, void *unused)

@@ -17,7 +17,8 @@
 static long n_cached, n_submissions, in_batch, longest_batch;
 static bool is_lost;
 
-void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physicalDevice, VkPhysicalDeviceMemoryProperties *pMemoryProperties)
+void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physicalDevice,
+                                         VkPhysicalDeviceMemoryProperties *pMemoryProperties)
 {
     REAL(vkGetPhysicalDeviceMemoryProperties)(physicalDevice, pMemoryProperties);
     pMemoryProperties->memoryTypeCount = 2;
@@ -25,13 +26,15 @@ void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physicalDevice, VkPhys
     pMemoryProperties->memoryTypes[0].propertyFlags &= ~(VkFlags)VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 }
 
-void vkGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *pMemoryRequirements)
+void vkGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer,
+                                   VkMemoryRequirements *pMemoryRequirements)
 {
     REAL(vkGetBufferMemoryRequirements)(device, buffer, pMemoryRequirements);
     pMemoryRequirements->memoryTypeBits = 3;
 }
 
-VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *pAllocateInfo, const VkAllocationCallbacks *pAllocator, VkDeviceMemory *pMemory)
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *pAllocateInfo,
+                          const VkAllocationCallbacks *pAllocator, VkDeviceMemory *pMemory)
 {
     VkMemoryAllocateInfo info = *pAllocateInfo;
     n_cached += info.memoryTypeIndex;
@@ -39,18 +42,21 @@ VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *pAllocate
     return REAL(vkAllocateMemory)(device, &info, pAllocator, pMemory);
 }
 
-void vkCmdDispatch(VkCommandBuffer commandBuffer, uint32_t groupCountX, uint32_t groupCountY, uint32_t groupCountZ)
+void vkCmdDispatch(VkCommandBuffer commandBuffer, uint32_t groupCountX, uint32_t groupCountY,
+                   uint32_t groupCountZ)
 {
     longest_batch = ++in_batch > longest_batch ? in_batch : longest_batch;
     REAL(vkCmdDispatch)(commandBuffer, groupCountX, groupCountY, groupCountZ);
 }
 
-VkResult vkQueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits, VkFence fence)
+VkResult vkQueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits,
+                       VkFence fence)
 {
     const char *lost = getenv("MOCK_LOST");
     in_batch = 0;
     is_lost |= lost && ++n_submissions == strtol(lost, NULL, 10);
-    return is_lost ? VK_ERROR_DEVICE_LOST : REAL(vkQueueSubmit)(queue, submitCount, pSubmits, fence);
+    return is_lost ? VK_ERROR_DEVICE_LOST
+                   : REAL(vkQueueSubmit)(queue, submitCount, pSubmits, fence);
 }
 
 void vkDestroyDevice(VkDevice device, const VkAllocationCallbacks *pAllocator)

@@ -73,7 +73,8 @@ struct value emit_grid_size(struct emitter *e, size_t axis)
 {
     if (e->target->is_kernel)
         return emit_builtin(e, BUILTIN_THREADS, axis);
-    return emit_binary(e, SpvOpIMul, emit_builtin(e, BUILTIN_GROUPS, axis), emit_integer_constant(e, TYPE_INT, e->entry.launch->group_size[axis]));
+    return emit_binary(e, SpvOpIMul, emit_builtin(e, BUILTIN_GROUPS, axis),
+                       emit_integer_constant(e, TYPE_INT, e->entry.launch->group_size[axis]));
 }
 
 static SpvStorageClass array_storage(const loom_spirv_target *target)

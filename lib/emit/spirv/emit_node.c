@@ -130,7 +130,8 @@ static void bind_axes(struct emitter *e, size_t along, struct value rest)
     }
 }
 
-/* Goes into the body. Count and step are below the type's sign bit, so the counter does not wrap. */
+/* Goes into the body. Count and step are below the type's sign bit, so the counter does not wrap.
+ */
 static struct open_loop_state open_grid_loop(struct emitter *e, size_t along)
 {
     const struct launch *launch = e->entry.launch;
@@ -145,7 +146,8 @@ static struct open_loop_state open_grid_loop(struct emitter *e, size_t along)
     struct open_loop_state open = {.step = emit_conversion(e, emit_grid_size(e, along), type).id};
     const struct value first = emit_conversion(e, emit_builtin(e, BUILTIN_THREAD, along), type);
     open.loop = loop_open(&e->entry.function, emit_type(e, type), first.id);
-    loop_test(&e->entry.function, &open.loop, emit_test(e, SpvOpULessThan, open.loop.counter, total.id));
+    loop_test(&e->entry.function, &open.loop,
+              emit_test(e, SpvOpULessThan, open.loop.counter, total.id));
     bind_axes(e, along, (struct value){open.loop.counter, type});
     return open;
 }
@@ -166,9 +168,14 @@ void emit_launch(struct emitter *e, const struct launch *launch)
     struct open_loop_state loops[GRID_AXES];
     for (size_t along = 0; along < GRID_AXES && launch->starts[along]; along++) {
         const struct value start = emit_name(e, launch->starts[along]);
-        bind_axes(e, along, emit_binary(e, SpvOpIAdd, start, emit_conversion(e, emit_builtin(e, BUILTIN_GROUP, along), start.type)));
+        bind_axes(
+            e, along,
+            emit_binary(e, SpvOpIAdd, start,
+                        emit_conversion(e, emit_builtin(e, BUILTIN_GROUP, along), start.type)));
     }
-    const size_t n = launch->is_cooperative ? 0 : launch->n_axes < GRID_AXES ? launch->n_axes : GRID_AXES;
+    const size_t n = launch->is_cooperative       ? 0
+                     : launch->n_axes < GRID_AXES ? launch->n_axes
+                                                  : GRID_AXES;
     for (size_t along = n; along-- > 0;)
         loops[along] = open_grid_loop(e, along);
     emit_node(e, launch->body);
