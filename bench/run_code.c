@@ -157,11 +157,11 @@ static struct node *read_statement(void)
     } else if (take("for") && take("(")) {
         *node = (struct node){FOR, .a = read_statement()};
         node->b = read_until(";");
-        struct node *iterator = make((struct node){NAME, .value = take_name()});
+        const struct node iterator = {NAME, .value = take_name()};
         const bool adds = take("+=");
         require(adds || take("="));
         node->c = read_until(")");
-        node->c = adds ? make((struct node){ADD, .a = iterator, .b = node->c}) : node->c;
+        node->c = adds ? make((struct node){ADD, .a = make(iterator), .b = node->c}) : node->c;
         node->d = read_statement();
     } else if (take_type()) {
         *node = (struct node){ASSIGN, .value = take_name()};

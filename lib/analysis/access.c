@@ -84,11 +84,13 @@ usage_list usages_of(loom_ctx *ctx, const loom_kernel *kernel, timetable runs)
         const enum reduction *reductions = reductions_of(ctx, kernel, statement);
         for (size_t i = 0; i < statement->n_operands; i++) {
             const struct operand *operand = &statement->operands[i];
-            struct usage *usage = operand->array ? &all[number_of(kernel, operand->array)] : NULL;
+            if (!operand->array)
+                continue;
+            struct usage *usage = &all[number_of(kernel, operand->array)];
             const struct access access = {statement,           operand,       operand->is_read,
                                           operand->is_written, reductions[i], r,
                                           .run = runs.at[r]};
-            for (size_t j = 0; usage && usage->variable && j < operand->n_pieces; j++)
+            for (size_t j = 0; usage->variable && j < operand->n_pieces; j++)
                 add_access(ctx, &usage->accesses, access, operand->pieces[j]);
         }
     }

@@ -82,7 +82,7 @@ rebuild(loom_ctx *ctx, const struct typed *expr, const struct typed **args)
     }
     const bool is_arithmetic = expr->op != OP_NOT && expr->op < OP_LT;
     if (is_arithmetic && expr->type != TYPE_INT && args[0]->type <= TYPE_INT &&
-        (typed_is_shift(expr->op) || args[expr->n - 1]->type <= TYPE_INT))
+        (expr->n != 2 || typed_is_shift(expr->op) || args[1]->type <= TYPE_INT))
         args[0] = typed_cast(ctx, args[0], TYPE_LONG);
     if (expr->op == OP_COMPLEMENT)
         return typed_binary(ctx, OP_SUB, typed_integer(ctx, -1), args[0]);

@@ -125,6 +125,7 @@ void operands_derive(loom_ctx *ctx, struct statement *statement, struct params p
         assignment->target = visit(ctx, &derivation, assignment->target, reach);
         assignment->value = visit(ctx, &derivation, assignment->value, reach);
         struct operand *target = &derivation.operands.at[assignment->target->operand];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): visit has added the target */
         target->is_written = true;
         target->is_read = assignment->is_compound || target->is_conditional || target->is_opaque;
     }
