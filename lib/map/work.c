@@ -4,7 +4,11 @@
 #include "set/project.h"
 #include "set/query.h"
 
-enum { CALL_OPERATIONS = 16, UNKNOWN_ITERATIONS = 1024 };
+enum {
+    CALL_OPERATIONS = 16,
+    UNKNOWN_ITERATIONS = 1024,
+    MAX_CONSTANT_LENGTH = 4096 /* a larger bound may be no more than the range of a parameter */
+};
 
 static int64_t times(int64_t a, int64_t b)
 {
@@ -22,7 +26,8 @@ static int64_t operations(const struct typed *expr)
 
 /*
  * A bound on the iterations of loop, in terms of the variables outside level: a constant if there
- * is one, and otherwise the shortest expression. Out of line, to keep the recursion's frames small.
+ * is a small one, and otherwise the shortest expression. Out of line, to keep the recursion's
+ * frames small.
  */
 __attribute__((noinline)) static struct aff length_of(loom_ctx *ctx, const loom_ast_node *loop,
                                                       uint32_t level)
@@ -40,6 +45,10 @@ __attribute__((noinline)) static struct aff length_of(loom_ctx *ctx, const loom_
     const struct conj *bounds = conj_shadow(
         ctx, conj_intersect(ctx, inside, conj_substitute(ctx, inside, subst_var(moved, &later))),
         level);
+    num least = 0;
+    if (conj_lower_bound(ctx, bounds, aff_neg(aff_var(ctx, distance)), &least) == EXTENT_FINITE &&
+        num_less(-least, num_from_int(ctx, MAX_CONSTANT_LENGTH)))
+        return aff_constant(ctx, num_sub(ctx, 1, least));
     struct aff best = {0};
     for (size_t i = 0; i < bounds->n; i++) {
         const struct con con = bounds->cons[i];
@@ -48,7 +57,8 @@ __attribute__((noinline)) static struct aff length_of(loom_ctx *ctx, const loom_
             continue;
         const struct aff rest = aff_without(ctx, coef < 0 ? con.aff : aff_neg(con.aff), distance);
         const struct aff length = aff_shift(ctx, aff_floor(ctx, rest, num_abs(coef)), 1);
-        if (!best.form || length.form->n < best.form->n)
+        if (!best.form || aff_is_constant(best) ||
+            (!aff_is_constant(length) && length.form->n < best.form->n))
             best = length;
     }
     return best.form ? best : aff_constant(ctx, num_from_int(ctx, UNKNOWN_ITERATIONS));
