@@ -16,3 +16,17 @@ for package in mesa-lavapipe pocl-cpu islpy cuda-nvcc-impl; do
     micromamba create -qy -p "$folder/$package" -c conda-forge "$package"
     touch "$folder/$package/installed"
 done
+
+# GCC's back end for NVIDIA is only unpacked: once installed, gcc -fopenacc would use it for everything.
+if [ ! -e "$folder/nvptx/installed" ]; then
+    mkdir -p "$folder/nvptx"
+    cd "$folder/nvptx"
+    if apt-get download -qq "gcc-$(gcc -dumpversion)-offload-nvptx" nvptx-tools; then
+        for archive in *.deb; do
+            dpkg-deb -x "$archive" . && rm "$archive"
+        done
+        touch installed
+    else
+        echo "$0: GCC's back end for nvptx is missing, so the test that needs it will be skipped" >&2
+    fi
+fi

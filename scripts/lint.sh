@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/packages.sh build c-input runtime test lint
 
-# What a release left behind stays as it was. The benchmark programs are inputs, in users' styles.
+# What a release left behind stays as it was. The others are inputs of the driver.
 files() {
-    git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*' ':!bench/programs/*.c'
+    git ls-files --cached --others --exclude-standard -- "$@" ':!test/release/[0-9]*' ':!bench/programs/*.c' ':!examples/smooth.c'
 }
 llvm=$(printf '%s\n' /usr/lib/llvm-*/include/clang-c | sort -V | tail -n 1)
 flags=(-std=gnu11 -Ilib -Iinclude -Itest -Icloog/include -Itools -Icfront/include -isystem "${llvm%/*}" -DHAVE_C_SOURCE -D_GNU_SOURCE '-D'{PACKAGE_VERSION,SOURCE_DIR,BUILD_DIR}'=""')

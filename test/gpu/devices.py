@@ -12,6 +12,7 @@ sys.path[:0] = [str(HERE.parent / "kernel"), str(HERE.parent / "spirv")]
 from kernel_run import DRIVER, run
 from spirv_run import DRIVERS, LAVAPIPE, LIBRARIES, POCL, Lavapipe
 
+NVPTX = DRIVERS / "nvptx/usr"
 NVCC = DRIVERS / "cuda-nvcc-impl/bin/nvcc"
 ON_CPU = HERE / "on_cpu/nvcc"
 C_FLAGS = ["-std=gnu11", "-O0", "-ffp-contract=off", f"-I{HERE.parents[1]}/include"]

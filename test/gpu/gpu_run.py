@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from devices import C_FLAGS, DEVICES, HERE, NVCC, ON_CPU
+from devices import C_FLAGS, DEVICES, HERE, NVCC, NVPTX, ON_CPU
 from kernel_run import DRIVER, SKIPPED, Kernel, is_default_build, run
 from regions import LANGUAGE, SHAPES, program, random_region
 from spirv_kernels import one_statement
@@ -61,6 +61,16 @@ class Regions(InFolder):
 
     def test_openacc(self):
         self.compare("openacc", SHAPES + LANGUAGE + RANDOM)
+
+    @unittest.skipUnless(NVPTX.exists(), "GCC's back end for nvptx is missing")
+    def test_directives_compile_for_nvptx(self):
+        source, output, binary = (self.folder / name for name in ("original.c", "offloaded.c", "offloaded"))
+        source.write_text(program(SHAPES + LANGUAGE + RANDOM[:3], [(1, 1)]))
+        back_end = [f"-B{next(NVPTX.glob('lib/gcc/*/*'))}", "-foffload=nvptx-none", "-foffload-options=-lm -misa=sm_80"]
+        for target, flag in [("openmp-target", "-fopenmp"), ("openacc", "-fopenacc")]:
+            run([DRIVER, f"--target={target}", source, "-o", output])
+            run(["gcc", flag, *back_end, output, "-lm", "-o", binary], PATH=f"{NVPTX}/bin:/usr/bin:/bin")
+            self.assertIn(b".entry", binary.read_bytes(), target)
 
     def test_grids_beyond_the_limits(self):
         region = ("wide", {"A": ("unsigned", 1)}, "for (int i = 3; i < n; i++) A[i] += i;")
