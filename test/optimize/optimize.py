@@ -88,6 +88,14 @@ class Choices(unittest.TestCase):
                 return
         self.fail("no budget lets the code be written, but not optimized")
 
+    def test_a_temporary_does_not_outgrow_the_data(self):
+        for size in ("n", "100000"):
+            text = (f"void f(int n, int p, double x[restrict], double out[restrict]) {{\n#pragma scop\n"
+                    f"for (int i = 0; i < {size}; i++) for (int j = 0; j < {size}; j++) {{ double s = 0; "
+                    "for (int k = 0; k < p; k++) s += x[i + k] * x[j + k]; out[0] = out[0] / 2 + s; }\n#pragma endscop\n}\n")
+            code = call("--target=openmp", "--optimize", "--explain", text=text).stdout
+            self.assertIn(f"{KEPT}: 's' would need more memory than the arrays", code)
+
     def test_wrong_flags(self):
         for flags, message in [
             (["--optimize"], "--optimize needs --target"),
@@ -110,6 +118,13 @@ class Bits(unittest.TestCase):
 
     def test_regular_nests_on_threads(self):
         self.agree([Nests(1000 + seed) for seed in seeds("0:12")], "openmp")
+
+    def test_blocks_inside_skewed_time_tiles(self):
+        plane = "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++)"
+        body = (f"for (int t = 0; t < p; t++) {{ for (int k = 0; k < 9; k++) {plane} "
+                "B[i + 1][j + 4] += (A[i][j] + A[i + 2][j + 1]) * C[k][j] / 128; "
+                f"{plane} A[i + 1][j] = B[i + 1][j + 4] / 2; }}")
+        self.assertFalse(check([Nests(0, body)], ["--target=c", *SMALL_MACHINE, "--vectors=16,64"]))
 
     def test_any_program_on_threads(self):
         self.agree([Region(2000 + seed) for seed in seeds("0:10")], "openmp")

@@ -19,10 +19,10 @@ SMALL_MACHINE = ["--optimize", "--caches=256,1K", "--vectors=16"]
 class Nests:
     """Like a Region of random_program. Subscripts stay within 0 to 63, and values stay finite."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, body=None):
         self.seed, self.rng = seed, random.Random(seed)
         kinds = [self.product] * 4 + [self.window, self.stencil, self.stencil, self.rows, self.table]
-        body = "\n".join(self.rng.choice(kinds)() for _ in range(self.rng.choice([1, 1, 2])))
+        body = body or "\n".join(self.rng.choice(kinds)() for _ in range(self.rng.choice([1, 1, 2])))
         self.text = f"""
 static void kernel{seed}(int n, int m, int p, double A[restrict][SIDE], double B[restrict][SIDE], double C[restrict][SIDE],
                      float *restrict V, int *restrict I)

@@ -63,12 +63,32 @@ static const struct set *in_full_blocks(loom_ctx *ctx, const struct step *step, 
     return all;
 }
 
+/*
+ * The place of an element in a buffer follows from the loops around. A copy knows only the
+ * coordinates that the reference uses, so those loops must not be skewed by any other.
+ */
+static bool has_fixed_places(loom_ctx *ctx, const struct cluster *cluster,
+                             const struct buffer *buffer)
+{
+    const size_t v = buffer->vertex;
+    const size_t n = cluster->vertices[v].tuple->n;
+    const uint64_t uses = buffer->reference->uses;
+    for (size_t c = 0; c < n; c++) {
+        const struct level *level = narrowest_level(cluster->outer, v, c);
+        if (level && (uses & coordinate_bit(c)) &&
+            (form_coordinates(ctx, level->row.values[v].form, n) & ~uses))
+            return false;
+    }
+    return true;
+}
+
 const struct step *buffer_around(loom_ctx *ctx, struct model *model, const struct step *child,
                                  struct buffer buffer)
 {
     const struct cluster *cluster = &child->cluster;
     const size_t v = buffer.vertex;
-    if (!buffer.reference->is_sure || !cluster_has(cluster, v))
+    if (!buffer.reference->is_sure || !cluster_has(cluster, v) ||
+        !has_fixed_places(ctx, cluster, &buffer))
         return child;
     buffer.serves_all = !is_disturbed(ctx, model, cluster, &buffer, cluster->vertices[v].domain);
     if (!buffer.serves_all &&

@@ -4,6 +4,9 @@
 #include "optimize/cpu/layout.h"
 #include "schedule/algebra.h"
 
+/* A longer axis of a temporary counts like one whose size is a parameter. */
+enum { MAX_SHORT_AXIS = 2048 };
+
 /* SIZE_MAX if the cluster has none. */
 static size_t first_user(const struct temporary *temporary, const struct cluster *cluster)
 {
@@ -139,7 +142,10 @@ static void check_growth(loom_ctx *ctx, const struct model *model,
     size_t rank = 1;
     for (size_t i = 0; i < signature->n; i++)
         rank = signature->arguments[i].rank > rank ? signature->arguments[i].rank : rank;
-    if (expansion->layout.n_unbounded > rank)
+    size_t n_long = 0;
+    for (size_t k = 0; k < expansion->layout.sizes.n; k++)
+        n_long += !size_is_at_most(expansion->layout.sizes.at[k], MAX_SHORT_AXIS);
+    if (n_long > rank)
         ctx_fail(ctx, loom_error_limit, "'%s' would need more memory than the arrays",
                  expansion->narrow->id->name);
 }

@@ -75,6 +75,5 @@ void layout_extend(loom_ctx *ctx, const struct model *model, struct layout *layo
             continue;
         LIST_PUSH(ctx, layout->sizes, typed_from_aff(ctx, signature, extent.size));
         LIST_PUSH(ctx, layout->subscripts, typed_from_aff(ctx, signature, extent.index));
-        layout->n_unbounded += !aff_is_constant(extent.size);
     }
 }

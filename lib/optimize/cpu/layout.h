@@ -12,7 +12,6 @@ struct extent {
 /* In scratch memory. */
 struct layout {
     LIST(const struct typed *) sizes, subscripts;
-    size_t n_unbounded; /* the sizes that depend on parameters */
 };
 
 /* Among level and those around it, the one that leaves the coordinate of v the fewest values. */

@@ -162,11 +162,11 @@ static void describe_body(loom_ctx *ctx, struct model *model, size_t v)
     }
 }
 
-static bool is_short_axis(const struct typed *size)
+bool size_is_at_most(const struct typed *size, num limit)
 {
     while (size && size->op == OP_CONVERT)
         size = size->args[0];
-    return size && size->op == OP_CONSTANT && size->value <= MAX_SHORT_STRIDE;
+    return size && size->op == OP_CONSTANT && size->value <= limit;
 }
 
 enum stride reference_stride(loom_ctx *ctx, const struct reference *reference, int coordinate)
@@ -184,8 +184,9 @@ enum stride reference_stride(loom_ctx *ctx, const struct reference *reference, i
             continue;
         const num step = num_abs(form_coef(subscripts[k].form, var));
         if (k + 1 < array->rank)
-            return k + 2 == array->rank && is_short_axis(array->sizes[k + 1]) ? STRIDE_SHORT
-                                                                              : STRIDE_FAR;
+            return k + 2 == array->rank && size_is_at_most(array->sizes[k + 1], MAX_SHORT_STRIDE)
+                       ? STRIDE_SHORT
+                       : STRIDE_FAR;
         if (step == 1 && !form_has_in_floor(subscripts[k].form, var))
             return STRIDE_UNIT;
         return num_less(MAX_SHORT_STRIDE, step) ? STRIDE_FAR : STRIDE_SHORT;

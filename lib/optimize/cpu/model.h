@@ -71,6 +71,8 @@ struct model model_make(loom_ctx *ctx, const loom_kernel *kernel, struct machine
 /* How far the reference moves with one step of the coordinate, which may be NO_LEAD. */
 enum stride reference_stride(loom_ctx *ctx, const struct reference *reference, int coordinate);
 
+/* Whether the size of an axis, which may be NULL, is a constant up to limit. */
+bool size_is_at_most(const struct typed *size, num limit);
 /* Whether two operands of one statement always name the same element. */
 bool operands_are_same(const struct operand *a, const struct operand *b);
 /* The coordinates, among the first n locals, that form involves. */
