@@ -192,7 +192,7 @@ const struct step *tune_block(loom_ctx *ctx, struct model *model, const struct d
     const struct outlook *outlook = &design->outlook;
     const struct block *block = &design->block;
     situation.is_remainder = true;
-    const bool is_thrifty = outlook->cluster.members.n > 1 ||
+    const bool is_thrifty = outlook->cluster.members.n > 1 || situation.is_in_time_tile ||
                             model->kernel->n_statements > MANY_STATEMENTS ||
                             is_ragged(ctx, model, design);
     const struct blocking blocking = {model, outlook, block, situation, is_thrifty};
