@@ -237,7 +237,7 @@ static void move_factors_inward(loom_ctx *ctx, struct layout *layout)
                 layout->accesses.at[i].subscripts[k] =
                     typed_from_aff(ctx, signature, divided(ctx, aff, factor));
         if (outer)
-            layout->sizes[k] = aff_scale(ctx, layout->sizes[k], outer / factor);
+            layout->sizes[k] = aff_scale(ctx, layout->sizes[k], num_floor_div(ctx, outer, factor));
         outer = factor;
     }
 }

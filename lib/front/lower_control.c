@@ -363,7 +363,8 @@ static const struct typed *wrapping_test(loom_ctx *ctx, const struct typed *test
         return typed_both(ctx, in_range, test);
     const struct widened limit = widen(ctx, test->args[1], type_bytes(coordinate->type));
     const struct affine value = limit.culprit ? (struct affine){0} : affine_value(ctx, limit.expr);
-    const num top = type_bytes(coordinate->type) == type_bytes(TYPE_UINT) ? (num)UINT32_MAX : -1;
+    const num top =
+        type_bytes(coordinate->type) == type_bytes(TYPE_UINT) ? num_from_int(ctx, UINT32_MAX) : -1;
     const bool is_top =
         value.pieces.n == 1 && aff_is_constant(value.pieces.at[0].value) &&
         (value.pieces.at[0].value.constant == -1 || value.pieces.at[0].value.constant == top);

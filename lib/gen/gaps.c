@@ -31,7 +31,8 @@ static bool starts_near_end(loom_ctx *ctx, const struct site *site, const struct
         const enum extent extent = conj_lower_bound(ctx, facts, overlap, &least);
         const num iteration = num_mul(ctx, form_top(start.form).coef, -form_top(end.form).coef);
         if (extent == EXTENT_UNBOUNDED ||
-            (extent == EXTENT_FINITE && num_less(num_mul(ctx, iteration, MAX_VARYING_GAP), -least)))
+            (extent == EXTENT_FINITE &&
+             num_less(num_mul(ctx, iteration, num_from_int(ctx, MAX_VARYING_GAP)), -least)))
             return false;
     }
     return true;

@@ -158,5 +158,6 @@ bool unroll_fits(loom_ctx *ctx, const struct site *site, instance_list list)
     const struct slicing slicing =
         choose_slicing(ctx, site, list, instances_shadow(ctx, list, site->depth, site->domain),
                        stride_detect(ctx, site, list));
-    return slicing.is_found && !num_less(LIMIT_UNROLL, count_slices(ctx, slicing));
+    return slicing.is_found &&
+           !num_less(num_from_int(ctx, LIMIT_UNROLL), count_slices(ctx, slicing));
 }

@@ -45,15 +45,16 @@ static bool add_bits(loom_ctx *ctx, struct affine *affine, enum typed_op op, str
                      struct aff b)
 {
     enum { MAX_SHIFT = 61 };
-    const num limit = op == OP_BIT_AND ? ((num)1 << MAX_SHIFT) - 1 : MAX_SHIFT;
-    if (!aff_is_constant(b) || b.constant < 0 || b.constant > limit)
+    const int64_t limit = op == OP_BIT_AND ? (INT64_C(1) << MAX_SHIFT) - 1 : MAX_SHIFT;
+    int64_t bits = 0;
+    if (!aff_is_constant(b) || !num_to_int(b.constant, &bits) || bits < 0 || bits > limit)
         return false;
-    if (op == OP_BIT_AND && (b.constant & (b.constant + 1)) == 0)
-        add_piece(ctx, affine, a.domain, aff_mod(ctx, a.value, b.constant + 1));
+    if (op == OP_BIT_AND && (bits & (bits + 1)) == 0)
+        add_piece(ctx, affine, a.domain, aff_mod(ctx, a.value, num_from_int(ctx, bits + 1)));
     else if (typed_is_shift(op))
-        add_piece(
-            ctx, affine, a.domain,
-            (op == OP_SHIFT_LEFT ? aff_scale : aff_floor)(ctx, a.value, (num)1 << b.constant));
+        add_piece(ctx, affine, a.domain,
+                  (op == OP_SHIFT_LEFT ? aff_scale : aff_floor)(
+                      ctx, a.value, num_from_int(ctx, INT64_C(1) << bits)));
     else
         return false;
     return true;

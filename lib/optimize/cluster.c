@@ -154,7 +154,8 @@ struct cluster cluster_enter(loom_ctx *ctx, const struct cluster *cluster, struc
             continue;
         }
         const struct aff distance = edge_distance(ctx, cluster, &edge, row);
-        const int reach = num_less(size, INT16_MAX) ? (int)size : INT16_MAX;
+        int64_t exact = 0;
+        const int reach = num_to_int(size, &exact) && exact < INT16_MAX ? (int)exact : INT16_MAX;
         const int least = edge_least(ctx, &edge, distance, reach);
         if (least == size)
             continue;

@@ -120,9 +120,9 @@ static bool wrap(loom_ctx *ctx, const struct side *flat, const struct side *othe
                 con.aff.form == height.form->negated)
                 continue;
             if (conj_lower_bound(ctx, other->facts, con.aff, &low) != EXTENT_FINITE ||
-                num_less(low, -MAX_TILT))
+                num_less(low, num_from_int(ctx, -MAX_TILT)))
                 low = -1;
-            if (low == 0 || (low > 0 && !both_flat) || num_less(MAX_TILT, low))
+            if (low == 0 || (low > 0 && !both_flat) || num_less(num_from_int(ctx, MAX_TILT), low))
                 continue;
             const struct con tilted =
                 con_normalize(ctx, con_ge(aff_combine(ctx, 1, con.aff, -low, height)));

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "num/num.h"
 #include "support/harness.h"
 #include "support/verify.h"
 
@@ -141,7 +142,8 @@ TEST(the_cost_model_stops_early_on_hard_sets)
         tile_members(&texts, "//"), tile_members(&texts, "mod"));
     uint64_t steps = 0;
     free(code_of(text, true, &steps));
-    ck_assert_uint_lt(steps, 4000000);
+    /* Big integers take more steps, and one build makes nearly all integers big. */
+    ck_assert_uint_lt(steps, num_is_small(INT32_MAX) ? 4000000 : 40000000);
     texts_free(&texts);
 }
 

@@ -32,7 +32,8 @@ static struct window find_window(loom_ctx *ctx, const struct conj *hull, size_t 
             if (upper.modulus != CON_GE || upper.aff.form != lower.aff.form->negated)
                 continue;
             const num size = num_add(ctx, num_add(ctx, lower.aff.constant, upper.aff.constant), 1);
-            if (size > 0 && num_less(size, INT32_MAX) && (!best.size || size < best.size))
+            if (size > 0 && num_less(size, num_from_int(ctx, INT32_MAX)) &&
+                (!best.size || size < best.size))
                 best = (struct window){aff_sub(ctx, aff_var(ctx, var), lower.aff), size};
         }
     }
