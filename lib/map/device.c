@@ -102,11 +102,13 @@ static loom_ast_node *launching(struct host *host, const loom_ast_node *call)
             LIST_PUSH(ctx, inputs,
                       (struct input){done->id, n > 1 ? TYPE_LONG : axes->type, .value = start});
             count = joined(joined(count, loom_ast_expr_op_sub, done), loom_ast_expr_op_min,
-                           plan_number(ctx, MAX_GROUPS));
+                           plan_number(ctx, num_from_int(ctx, MAX_GROUPS)));
         }
         args[1 + along] = plan_binary(
             loom_ast_expr_op_mul,
-            plan_number(ctx, launch->is_cooperative ? launch->group_size[along] : 1), count);
+            plan_number(ctx,
+                        num_from_int(ctx, launch->is_cooperative ? launch->group_size[along] : 1)),
+            count);
     }
     for (size_t i = 0; i < launch->n_inputs; i++) {
         struct input input = launch->inputs[i];

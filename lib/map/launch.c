@@ -102,7 +102,7 @@ static void make_grid(struct assembly *a, struct launch *launch, struct scope *s
     struct grid_axis *axes = STORE(ctx, struct grid_axis, a->n_axes);
     for (size_t k = 0; k < a->n_axes; k++) {
         struct tiling *tiling = &a->tilings[k];
-        const int size = launch->is_cooperative ? tile_size(tiling) : 1;
+        const num size = num_from_int(ctx, launch->is_cooperative ? tile_size(tiling) : 1);
         const struct axis tiles = {in_tiles(ctx, box.axes[k].low, size),
                                    in_tiles(ctx, box.axes[k].high, size), 1};
         tiling->tile = names_add_number(ctx, &a->names, tiling->name, size > 1 ? "_tile" : "");
@@ -148,8 +148,9 @@ static void keep_tile(const struct assembly *a, struct strand *strand, bool is_c
 {
     for (size_t k = 0; k < a->n_axes; k++) {
         const int size = is_cooperative ? tile_size(&a->tilings[k]) : 1;
-        strand->domain = where_within(a->ctx, strand->domain, strand->axes.at[k],
-                                      aff_scale(a->ctx, a->tilings[k].tile, size), size);
+        strand->domain =
+            where_within(a->ctx, strand->domain, strand->axes.at[k],
+                         aff_scale(a->ctx, a->tilings[k].tile, num_from_int(a->ctx, size)), size);
     }
 }
 
@@ -168,12 +169,12 @@ static void keep_thread(struct assembly *a, struct strand *strand)
             const struct aff point = assembly_widen(a, strand);
             strand->domain =
                 where_within(ctx, strand->domain, point, aff_constant(ctx, 0), tiling->points);
-            inside = k == 0 ? aff_combine(ctx, 1, inside, tiling->threads, point)
-                            : aff_combine(ctx, tiling->points, inside, 1, point);
+            inside = k == 0 ? aff_combine(ctx, 1, inside, num_from_int(ctx, tiling->threads), point)
+                            : aff_combine(ctx, num_from_int(ctx, tiling->points), inside, 1, point);
         }
-        strand->domain =
-            where_within(ctx, strand->domain, strand->axes.at[k],
-                         aff_combine(ctx, tile_size(tiling), tiling->tile, 1, inside), 1);
+        strand->domain = where_within(
+            ctx, strand->domain, strand->axes.at[k],
+            aff_combine(ctx, num_from_int(ctx, tile_size(tiling)), tiling->tile, 1, inside), 1);
     }
     strand->n_points = loops.n;
     strand->points = loops.at;

@@ -156,7 +156,7 @@ static strand_list cut_strips(const struct assembly *a, const struct phase *phas
         struct strand strand = phase->strands.at[i];
         if (loop != NO_LOOP) {
             const struct aff number = assembly_widen(a, &strand);
-            const struct aff start = aff_scale(ctx, number, strip);
+            const struct aff start = aff_scale(ctx, number, num_from_int(ctx, strip));
             const struct aff value = strand.order.at[loop];
             strand.domain = where_within(ctx, strand.domain, value, start, strip);
             const struct aff loops[] = {number, aff_sub(ctx, value, start)};
@@ -197,7 +197,7 @@ static struct strand copy_of(struct assembly *a, const struct box *box,
                       (struct point_loop){names_add(ctx, &a->names, "copy", "_point"), count,
                                           coordinate});
             domain = where_within(ctx, domain, round, aff_constant(ctx, 0), count);
-            inside[k] = aff_combine(ctx, 1, inside[k], threads, round);
+            inside[k] = aff_combine(ctx, 1, inside[k], num_from_int(ctx, threads), round);
         }
         domain = where_within(ctx, domain, inside[k], aff_constant(ctx, 0), box->sizes[k]);
         domain =

@@ -82,8 +82,9 @@ static void add_own_share(struct steps *steps, struct strand strand, size_t loop
         replacements[i] = kinds[i] == REDUCTION_NONE ? NULL : sum;
     assembly_replace(a, &strand, replacements);
     const struct aff round = assembly_widen(a, &strand);
-    strand.domain = where_within(ctx, strand.domain, strand.order.at[loop],
-                                 aff_combine(ctx, a->parts, round, 1, a->part), 1);
+    strand.domain =
+        where_within(ctx, strand.domain, strand.order.at[loop],
+                     aff_combine(ctx, num_from_int(ctx, a->parts), round, 1, a->part), 1);
     strand.order = affs_join(ctx, affs_add(ctx, (struct affs){loop, strand.order.at}, round),
                              affs_from(strand.order, loop + 1));
     add_strand(steps, strand);
@@ -99,7 +100,8 @@ void reduction_split(struct assembly *a, struct strand strand, size_t loop, stru
     const struct aff zero = aff_constant(ctx, 0);
     struct aff row = zero;
     for (size_t k = a->n_axes; k-- > 0;)
-        row = aff_combine(ctx, a->tilings[k].threads, row, 1, a->tilings[k].thread);
+        row = aff_combine(ctx, num_from_int(ctx, a->tilings[k].threads), row, 1,
+                          a->tilings[k].thread);
     const struct argument *parts = assembly_variable(
         a, array, "_parts", 2, (const int64_t[]){a->group_threads / a->parts, a->parts | 1}, true);
     const struct typed *sum =
