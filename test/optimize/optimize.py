@@ -140,17 +140,39 @@ int main(void) {
 #pragma endscop
     for (int i = 0; i < 37; i++) printf("%.17g %.17g\\n", y[i], total);
 }"""
+        self.within_rounding(source, 74)
+
+    def test_reassociated_nests_stay_within_rounding(self):
+        regions = [Nests(seed, Nests(3000 + seed).product()) for seed in seeds("0:8")]
+        calls = "".join(f"fill(); run{region.seed}(5, 6, 2, 9, 0); show();\n" for region in regions)
+        source = f"""
+#include <math.h>
+#include <stdio.h>
+#define SIDE 64
+static double reals[3][SIDE * SIDE];
+static float singles[SIDE * SIDE];
+static int integers[1][SIDE];
+static void fill(void) {{ for (int k = 0; k < 3 * SIDE * SIDE; k++) reals[k % 3][k / 3] = singles[k / 3] = 1 + 1.0f / (1 + k % 13); }}
+static void show(void) {{ for (int k = 0; k < SIDE * SIDE; k++) printf("%.17g ", reals[2][k]); }}
+{"".join(region.text for region in regions)}
+int main(void) {{ {calls} }}"""
+        self.within_rounding(source, 64 * 64 * len(regions), *SMALL_MACHINE[1:])
+
+    def within_rounding(self, source, n_results, *flags):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "sums.c")
             path.write_text(source)
+            done = call("--target=openmp", "--optimize", "--reassociate", *flags, path)
+            self.assertEqual(done.returncode, 0, done.stderr)
             results = []
-            for text in (source, code_of(path, "--target=openmp", "--reassociate")):
+            for text in (source, done.stdout):
                 path.write_text(text)
-                subprocess.run(["gcc", "-O2", "-fopenmp", "-DLOOM_MIN_PARALLEL_WORK=0", path, "-o", path.with_suffix("")], check=True)
-                results.append([float(word) for word in subprocess.check_output([path.with_suffix("")]).split()])
-        self.assertEqual(len(results[1]), 74)
+                subprocess.run(["gcc", "-O1", "-fopenmp", "-DLOOM_MIN_PARALLEL_WORK=0", path, "-o", path.with_suffix(""), "-lm"], check=True)
+                threads = {**os.environ, "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+                results.append([float(word) for word in subprocess.check_output([path.with_suffix("")], env=threads).split()])
+        self.assertEqual(len(results[1]), n_results)
         for expected, found in zip(*results):
-            self.assertAlmostEqual(found / expected, 1, places=12)
+            self.assertAlmostEqual(found, expected, delta=1e-12 * max(1, abs(expected)))
 
 
 if __name__ == "__main__":
