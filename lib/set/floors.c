@@ -277,8 +277,10 @@ const struct conj *conj_simplify_floors(loom_ctx *ctx, const struct conj *conj,
             floor = find_resolved(ctx, conj->cons[i].aff.form, facts, &replaced, &value);
         if (!floor)
             break;
-        conj = conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &value)),
-                              floor_definition(ctx, floor, value));
+        /* On its own line: compilers order arguments differently, which would change the steps. */
+        const struct conj *definition = floor_definition(ctx, floor, value);
+        conj =
+            conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &value)), definition);
     }
     return conj;
 }
