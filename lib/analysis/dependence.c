@@ -59,13 +59,11 @@ dependence_list dependences_of(loom_ctx *ctx, const loom_kernel *kernel)
     return list;
 }
 
-dependence_list flow_of(loom_ctx *ctx, const loom_kernel *kernel, const struct argument *array)
+dependence_list flow_of(loom_ctx *ctx, const loom_kernel *kernel)
 {
     const usage_list usages = usages_of(ctx, kernel, timetable_make(ctx, kernel->schedule));
     dependence_list list = {0};
     for (size_t i = 0; i < usages.n; i++) {
-        if (array && usages.at[i].variable != array)
-            continue;
         const struct dataflow dataflow = dataflow_of(ctx, &usages.at[i], FLOW_EXACT);
         for (size_t k = 0; k < dataflow.flows.n; k++) {
             const struct flow *flow = &dataflow.flows.at[k];

@@ -30,9 +30,8 @@ typedef LIST(struct dependence) dependence_list;
 void dependences_add(loom_ctx *ctx, const struct usage *usage, dependence_list *list);
 /* The same for all variables. */
 dependence_list dependences_of(loom_ctx *ctx, const loom_kernel *kernel);
-/* The pairs in which the sink reads the very value that the source wrote. array may be NULL for
- * all. */
-dependence_list flow_of(loom_ctx *ctx, const loom_kernel *kernel, const struct argument *array);
+/* The pairs in which the sink reads the very value that the source wrote. */
+dependence_list flow_of(loom_ctx *ctx, const loom_kernel *kernel);
 /* Of those that have one of the kinds. */
 const struct relation *dependences_relation(loom_ctx *ctx, const loom_kernel *kernel,
                                             dependence_list list, unsigned kinds);

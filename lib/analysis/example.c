@@ -1,22 +1,6 @@
 #include "analysis/example.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "set/extremum.h"
-
-const char *example_text(loom_ctx *ctx, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
-    va_end(args);
-    char *text = STORE(ctx, char, size);
-    va_start(args, format);
-    vsnprintf(text, size, format, args);
-    va_end(args);
-    return text;
-}
 
 /* The value at one point of the set, which narrows down to that point as values are chosen. */
 static const char *choose(loom_ctx *ctx, const struct set **set, struct aff aff)
@@ -32,18 +16,18 @@ static const char *instance_text(loom_ctx *ctx, const struct set **set, const st
     const struct instance instance = access->run.instance;
     const char *text = "";
     for (size_t k = 0; k < instance.statement->n; k++)
-        text = example_text(ctx, "%s%s%s", text, k ? ", " : "",
-                            choose(ctx, set, instance.coordinates[k]));
-    return example_text(ctx, "%s[%s] %s", tuple_name(instance.statement), text,
-                        access->is_written ? "writes" : "reads");
+        text = text_format(ctx, "%s%s%s", text, k ? ", " : "",
+                           choose(ctx, set, instance.coordinates[k]));
+    return text_format(ctx, "%s[%s] %s", tuple_name(instance.statement), text,
+                       access->is_written ? "writes" : "reads");
 }
 
 static const char *touch_text(loom_ctx *ctx, const struct set **set, const struct access *access)
 {
     const struct argument *array = access->operand->array;
-    const char *text = example_text(ctx, "%s %s", instance_text(ctx, set, access), array->id->name);
+    const char *text = text_format(ctx, "%s %s", instance_text(ctx, set, access), array->id->name);
     for (size_t k = 0; k < array->rank; k++)
-        text = example_text(
+        text = text_format(
             ctx, "%s[%s]", text,
             operand_is_opaque(access->operand, k) ? "?" : choose(ctx, set, access->subscripts[k]));
     return text;
@@ -53,9 +37,9 @@ static const char *with_params(loom_ctx *ctx, const char *text, const struct set
                                struct params params)
 {
     for (size_t k = 0; k < params.n; k++)
-        text = example_text(ctx, "%s, %s%s = %s", text, k ? "" : "with ",
-                            param_name(ctx, params.vars[k]),
-                            choose(ctx, &set, aff_var(ctx, params.vars[k])));
+        text = text_format(ctx, "%s, %s%s = %s", text, k ? "" : "with ",
+                           param_name(ctx, params.vars[k]),
+                           choose(ctx, &set, aff_var(ctx, params.vars[k])));
     return text;
 }
 
@@ -63,8 +47,8 @@ const char *meeting_example(loom_ctx *ctx, const struct meeting *meeting, size_t
 {
     const struct set *set = meeting->set;
     const char *text = touch_text(ctx, &set, &meeting->ends[first_end]);
-    text = example_text(ctx, "%s and %s it", text,
-                        instance_text(ctx, &set, &meeting->ends[1 - first_end]));
+    text = text_format(ctx, "%s and %s it", text,
+                       instance_text(ctx, &set, &meeting->ends[1 - first_end]));
     return with_params(ctx, text, set, params_add_set(ctx, (struct params){0}, meeting->set));
 }
 

@@ -76,8 +76,8 @@ static struct violation check_pair(loom_ctx *ctx, const struct timing *timing,
         ordered.set = where_before(ctx, all.set, &all.ends[first].run, &all.ends[1 - first].run);
         ordered.set = find_reversal(ctx, timing, &ordered, first);
         if (ordered.set)
-            return (struct violation){example_text(ctx, "would reverse a dependence: %s",
-                                                   meeting_example(ctx, &ordered, first)),
+            return (struct violation){text_format(ctx, "would reverse a dependence: %s",
+                                                  meeting_example(ctx, &ordered, first)),
                                       all.ends[first].statement->place};
     }
     return (struct violation){0};
@@ -202,8 +202,8 @@ struct violation legality_violation(loom_ctx *ctx, const loom_kernel *kernel,
     }
     for (size_t i = 0; i < kernel->n_statements; i++)
         if (repeats_instance(ctx, timing.runs[i]))
-            return (struct violation){example_text(ctx, "would run an instance of '%s' twice",
-                                                   tuple_name(kernel->statements[i].tuple)),
+            return (struct violation){text_format(ctx, "would run an instance of '%s' twice",
+                                                  tuple_name(kernel->statements[i].tuple)),
                                       kernel->statements[i].place};
     return (struct violation){0};
 }

@@ -39,7 +39,7 @@ static void *get_dependences(loom_ctx *ctx, const void *data)
     const dependence_list none = {0};
     const dependence_list all = args->kinds & by_memory ? dependences_of(ctx, args->kernel) : none;
     const dependence_list values =
-        args->kinds & loom_dependence_value ? flow_of(ctx, args->kernel, NULL) : none;
+        args->kinds & loom_dependence_value ? flow_of(ctx, args->kernel) : none;
     return wrap_union_map(
         ctx,
         relation_simplify(

@@ -2,6 +2,7 @@
 #ifndef LOOM_MAP_NAMES_H
 #define LOOM_MAP_NAMES_H
 
+#include "base/format.h"
 #include "map/strand.h"
 
 /* The kernel's variables, then all that the mapping adds. A number counts as a long. */
@@ -24,8 +25,5 @@ static inline loom_id *name_of_number(loom_ctx *ctx, struct aff number)
 {
     return param_id(ctx, number.form->terms[0].var);
 }
-
-/* As printf, in the store. */
-const char *text_format(loom_ctx *ctx, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

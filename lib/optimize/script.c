@@ -34,9 +34,9 @@ static const char *race_in(loom_ctx *ctx, const loom_kernel *kernel, strand_list
             const struct dependence *carried =
                 run ? survey_obstacle(ctx, &survey, (struct tree_loop){run, k}) : NULL;
             if (carried)
-                return example_text(ctx, "would let iterations of '%s' overtake each other: %s",
-                                    rung->name.iterator ? rung->name.iterator->name : "?",
-                                    meeting_example(ctx, carried->meeting, carried->source_end));
+                return text_format(ctx, "would let iterations of '%s' overtake each other: %s",
+                                   rung->name.iterator ? rung->name.iterator->name : "?",
+                                   meeting_example(ctx, carried->meeting, carried->source_end));
         }
     return NULL;
 }

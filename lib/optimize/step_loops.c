@@ -1,6 +1,6 @@
 #include "optimize/step_loops.h"
 
-#include "analysis/example.h"
+#include "base/format.h"
 
 enum { MAX_LISTED = 12 };
 
@@ -32,14 +32,14 @@ static const char *listing(loom_ctx *ctx, strand_list strands, struct stretch st
     const char *text = stretch.first < stretch.end ? "" : "no statement that runs";
     for (size_t i = stretch.first; i < stretch.end && i < stretch.first + MAX_LISTED; i++) {
         const struct strand *strand = &strands.at[i];
-        text = example_text(ctx, "%s%s%s[", text, *text ? ", " : "", statement_name(strand));
+        text = text_format(ctx, "%s%s%s[", text, *text ? ", " : "", statement_name(strand));
         for (size_t k = 0; k < strand->rungs.n; k++) {
             const loom_id *name = strand->rungs.at[k].name.iterator;
-            text = example_text(ctx, "%s%s%s", text, k ? ", " : "", name ? name->name : "?");
+            text = text_format(ctx, "%s%s%s", text, k ? ", " : "", name ? name->name : "?");
         }
-        text = example_text(ctx, "%s]", text);
+        text = text_format(ctx, "%s]", text);
     }
-    return stretch.end - stretch.first > MAX_LISTED ? example_text(ctx, "%s and more", text) : text;
+    return stretch.end - stretch.first > MAX_LISTED ? text_format(ctx, "%s and more", text) : text;
 }
 
 size_t strands_find_statement(loom_ctx *ctx, strand_list strands, struct stretch stretch,
