@@ -126,8 +126,11 @@ const struct set *facts_gist(loom_ctx *ctx, struct facts facts, const struct set
     set = set_coalesce(ctx, set_make(ctx, parts, set->n), facts.hull);
     arena_release(&ctx->scratch, mark);
     set = set_widen_parts(ctx, set, facts.hull);
-    if (facts.cases && set->n > 1 && set->n <= MAX_CASES &&
-        set_subtract_in(ctx, facts.cases, set, facts.hull)->n == 0)
-        return set_universe(ctx);
-    return set;
+    if (!facts.cases || set->n <= 1 || set->n > MAX_CASES)
+        return set;
+    /* The parts may differ only in which of the cases they are. */
+    const struct conj *hull = set_hull(ctx, set, facts.hull);
+    if (set_subtract_in(ctx, set_restrict(ctx, facts.cases, hull), set, facts.hull)->n > 0)
+        return set;
+    return set_from_conj(ctx, facts_gist_conj(ctx, facts, hull));
 }

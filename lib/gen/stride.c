@@ -5,6 +5,8 @@
 #include "set/project.h"
 #include "set/query.h"
 
+enum { MAX_OFFSETS = 4 }; /* a bound on effort */
+
 /* The stride of one conjunction, with step 0 for a single value. */
 struct part_stride {
     struct stride stride;
@@ -14,10 +16,12 @@ struct part_stride {
 
 typedef LIST(struct part_stride) stride_list;
 
-/* Returns an empty list as soon as a part has no stride. */
-static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance_list list)
+/* Of the parts that have one. Sets *is_whole to whether all do. */
+static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance_list list,
+                                bool *is_whole)
 {
     stride_list strides = {0};
+    *is_whole = true;
     for (size_t i = 0; i < list.n; i++) {
         for (size_t p = 0; p < list.at[i].set->n; p++) {
             const struct conj *projection =
@@ -25,9 +29,9 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
             if (!conj_lattice_at(projection, site_level(site)))
                 projection = conj_expose_congruence(ctx, projection, site_level(site));
             const struct con *con = conj_lattice_at(projection, site_level(site));
-            if (!con)
-                return (stride_list){0};
-            LIST_PUSH(ctx, strides, {stride_of(ctx, *con), projection, i});
+            *is_whole &= con != NULL;
+            if (con)
+                LIST_PUSH(ctx, strides, {stride_of(ctx, *con), projection, i});
         }
     }
     return strides;
@@ -37,32 +41,97 @@ static struct residue distance(loom_ctx *ctx, const struct site *site,
                                const struct part_stride *part, struct aff reference)
 {
     const struct conj *lattice =
-        conj_intersect(ctx, lattice_of(ctx, part->projection), lattice_of(ctx, site->domain.hull));
+        lattice_triangulate(ctx, conj_intersect(ctx, lattice_of(ctx, part->projection),
+                                                lattice_of(ctx, site->domain.hull)));
     struct residue residue =
         lattice_residue(ctx, lattice, aff_sub(ctx, part->stride.offset, reference));
     residue.modulus = num_gcd(ctx, residue.modulus, part->stride.step);
     return residue;
 }
 
-static struct aff reference_offset(stride_list strides)
+/* The step that all parts share, if each statement may be shifted by a residue of its own. */
+static num shared_step(loom_ctx *ctx, const struct site *site, stride_list strides,
+                       struct aff reference, num *residues)
 {
-    for (size_t i = 0; i < strides.n; i++)
-        if (strides.at[i].stride.step != 0)
-            return strides.at[i].stride.offset;
-    return strides.at[0].stride.offset;
+    num step = 0;
+    for (size_t i = 0; i < strides.n && step != 1; i++) {
+        const struct part_stride *part = &strides.at[i];
+        const struct residue residue = distance(ctx, site, part, reference);
+        if (residues && (i == 0 || part->member != part[-1].member))
+            residues[part->member] = residue.value;
+        step = num_gcd(ctx, num_gcd(ctx, step, residue.modulus),
+                       num_sub(ctx, residue.value, residues ? residues[part->member] : 0));
+    }
+    return step;
+}
+
+/*
+ * The offset of some part, with the longest step from it. Which one matters, since a part may
+ * have its offset in a form that only its own congruences tie to the others'.
+ */
+static struct stride choose_stride(loom_ctx *ctx, const struct site *site, stride_list strides,
+                                   num *residues)
+{
+    const struct form *tried[MAX_OFFSETS];
+    size_t n_tried = 0;
+    struct stride best = {-1, strides.at[0].stride.offset};
+    for (size_t i = 0; i < strides.n && n_tried < MAX_OFFSETS; i++) {
+        const struct stride own = strides.at[i].stride;
+        size_t k = 0;
+        while (k < n_tried && tried[k] != own.offset.form)
+            k++;
+        if (k < n_tried || own.step == 0 || own.step == best.step)
+            continue;
+        tried[n_tried++] = own.offset.form;
+        const num step = shared_step(ctx, site, strides, own.offset, residues);
+        if (num_less(best.step, step))
+            best = (struct stride){step, own.offset};
+    }
+    if (n_tried == 0 || (residues && n_tried > 1))
+        best.step = shared_step(ctx, site, strides, best.offset, residues);
+    return best;
+}
+
+/* Projecting may hide a congruence among floors, where only the solver sees it. */
+static bool is_implied(loom_ctx *ctx, const struct site *site, instance_list list,
+                       struct stride stride)
+{
+    const struct con congruence = stride_constraint(ctx, stride, site->depth);
+    for (size_t i = 0; i < list.n; i++) {
+        for (size_t p = 0; p < list.at[i].set->n; p++) {
+            const struct conj *part = list.at[i].set->parts[p];
+            if (!conj_states(part, congruence) &&
+                !((part->floored || part->level >= LEVEL_LOCAL) &&
+                  conj_implies(ctx, conj_intersect(ctx, part, site->domain.hull), congruence)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The part's stride with the least step above 1; or a step of 1. */
+static struct stride finest(stride_list strides)
+{
+    struct stride best = {1, strides.at[0].stride.offset};
+    for (size_t i = 0; i < strides.n; i++) {
+        const struct stride own = strides.at[i].stride;
+        if (own.step > 1 && (best.step == 1 || num_less(own.step, best.step)))
+            best = own;
+    }
+    return best;
 }
 
 struct stride stride_detect(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    const stride_list strides = part_strides(ctx, site, list);
+    bool is_whole = true;
+    const stride_list strides = part_strides(ctx, site, list, &is_whole);
     const struct stride none = {1, aff_constant(ctx, 0)};
     if (strides.n == 0)
         return none;
-    struct stride shared = {0, reference_offset(strides)};
-    for (size_t i = 0; i < strides.n && shared.step != 1; i++) {
-        const struct residue residue = distance(ctx, site, &strides.at[i], shared.offset);
-        shared.step = num_gcd(ctx, shared.step, num_gcd(ctx, residue.modulus, residue.value));
-    }
+    struct stride shared = is_whole ? choose_stride(ctx, site, strides, NULL) : none;
+    const struct stride hoped = finest(strides);
+    if (shared.step > 0 && num_less(shared.step, hoped.step) && is_implied(ctx, site, list, hoped))
+        shared = hoped;
     if (shared.step <= 1)
         return none;
     shared.offset.form = form_centred_mod(ctx, shared.offset.form, shared.step);
@@ -135,20 +204,13 @@ static num choose_base(loom_ctx *ctx, const struct site *site, stride_list strid
 
 instance_list stride_line_up(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    const stride_list strides = list.n > 1 ? part_strides(ctx, site, list) : (stride_list){0};
-    if (strides.n == 0)
+    bool is_whole = list.n > 1;
+    const stride_list strides =
+        is_whole ? part_strides(ctx, site, list, &is_whole) : (stride_list){0};
+    if (!is_whole)
         return list;
-    const struct aff reference = reference_offset(strides);
     num *residues = SCRATCH(ctx, num, list.n);
-    num step = 0;
-    for (size_t i = 0; i < strides.n && step != 1; i++) {
-        const struct part_stride *part = &strides.at[i];
-        const struct residue residue = distance(ctx, site, part, reference);
-        if (i == 0 || part->member != part[-1].member)
-            residues[part->member] = residue.value;
-        step = num_gcd(ctx, num_gcd(ctx, step, residue.modulus),
-                       num_sub(ctx, residue.value, residues[part->member]));
-    }
+    const num step = choose_stride(ctx, site, strides, residues).step;
     bool differs = false;
     for (size_t i = 0; i < strides.n && step > 1; i++) {
         const struct part_stride *part = &strides.at[i];

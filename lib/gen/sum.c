@@ -261,10 +261,37 @@ static struct sum write_sum(loom_ctx *ctx, const struct scope *scope, struct aff
     return sum;
 }
 
+/* Floors whose remainders are known are fractions, and several of those add up to one. */
+static struct aff add_up_fractions(loom_ctx *ctx, struct aff aff, const struct conj *facts)
+{
+    struct aff rest = aff;
+    struct aff numerator = aff_constant(ctx, 0);
+    num divisor = 1;
+    size_t n = 0;
+    for (size_t i = 0; facts->has_lattice && aff.form->floored && i < aff.form->n; i++) {
+        const struct term term = aff.form->terms[i];
+        const struct var *floor = term.var;
+        num remainder = 0;
+        if (floor->divisor == 0 ||
+            !lattice_remainder(ctx, facts, floor->numerator, floor->divisor, &remainder))
+            continue;
+        const num common = num_lcm(ctx, divisor, floor->divisor);
+        const num factor = num_mul(ctx, term.coef, num_floor_div(ctx, common, floor->divisor));
+        const struct aff multiple = aff_shift(ctx, floor->numerator, -remainder);
+        numerator =
+            aff_combine(ctx, num_floor_div(ctx, common, divisor), numerator, factor, multiple);
+        divisor = common;
+        rest = aff_without(ctx, rest, floor);
+        n++;
+    }
+    return n > 1 ? aff_add(ctx, rest, aff_floor(ctx, numerator, divisor)) : aff;
+}
+
 struct sum sum_from_aff(loom_ctx *ctx, const struct scope *scope, struct aff aff)
 {
     const struct conj *facts = scope->generated.hull;
-    return write_sum(ctx, scope, use_equalities(ctx, aff_simplify_floors(ctx, aff, facts), facts));
+    aff = use_equalities(ctx, aff_simplify_floors(ctx, aff, facts), facts);
+    return write_sum(ctx, scope, add_up_fractions(ctx, aff, facts));
 }
 
 static const struct draft *add_term(loom_ctx *ctx, const struct draft *left, struct summand term)

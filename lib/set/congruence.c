@@ -42,6 +42,30 @@ static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts,
     return false;
 }
 
+static bool pin(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
+{
+    return pin_by_range(ctx, con, facts, zero) || pin_by_pair(ctx, con, facts, zero);
+}
+
+/* Congruences modulo 3 and 4 have become one modulo 12, and either may pin the variable alone. */
+static bool pin_by_factor(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
+{
+    static const num primes[] = {2, 3, 5, 7, 11, 13};
+    for (size_t i = 0; i < sizeof primes / sizeof *primes; i++) {
+        num others = con.modulus;
+        while (num_mod(ctx, others, primes[i]) == 0)
+            others = num_floor_div(ctx, others, primes[i]);
+        if (others == 1 || others == con.modulus)
+            continue;
+        const struct con part =
+            con_normalize(ctx, con_multiple(con.aff, num_floor_div(ctx, con.modulus, others)));
+        if (part.modulus > 0 && part.aff.form->level == con.aff.form->level &&
+            pin(ctx, part, facts, zero))
+            return true;
+    }
+    return false;
+}
+
 static const struct conj *pin_all(loom_ctx *ctx, const struct conj *conj,
                                   const struct conj *context)
 {
@@ -52,7 +76,7 @@ static const struct conj *pin_all(loom_ctx *ctx, const struct conj *conj,
         if (con.modulus <= 0 || con.aff.form->level < LEVEL_DIM || conj_states(context, con))
             continue;
         const struct conj *facts = conj_intersect(ctx, conj, context);
-        if (pin_by_range(ctx, con, facts, &zero) || pin_by_pair(ctx, con, facts, &zero))
+        if (pin(ctx, con, facts, &zero) || pin_by_factor(ctx, con, facts, &zero))
             result = conj_add(ctx, result, con_eq(zero));
     }
     return result;

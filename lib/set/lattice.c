@@ -104,6 +104,21 @@ static void combine(loom_ctx *ctx, struct con *first, struct con *second)
     *second = con_normalize(ctx, con_multiple(outer, modulus));
 }
 
+/*
+ * Modulo 30, 5 j - i says that 5 divides i, and that 6 divides i + j. Gives the part that the
+ * innermost variable has a say in.
+ */
+static struct con drop_outer_factor(loom_ctx *ctx, struct con con)
+{
+    num outer = form_top(con.aff.form).coef;
+    const num step = num_floor_div(ctx, con.modulus, outer);
+    for (num shared = step; shared != 1; outer = num_floor_div(ctx, outer, shared))
+        shared = num_gcd(ctx, outer, shared);
+    if (outer == 1)
+        return con;
+    return con_normalize(ctx, con_multiple(con.aff, num_floor_div(ctx, con.modulus, outer)));
+}
+
 const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj)
 {
     if (!conj->has_lattice)
@@ -136,8 +151,10 @@ const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj)
         }
         const struct con kept = done.at[at];
         const num top = kept.modulus > 0 ? form_top(kept.aff.form).coef : 1;
-        if (top != 1)
-            LIST_PUSH(ctx, open, con_normalize(ctx, con_multiple(kept.aff, top)));
+        if (top == 1)
+            continue;
+        LIST_PUSH(ctx, open, con_normalize(ctx, con_multiple(kept.aff, top)));
+        done.at[at] = drop_outer_factor(ctx, kept);
     }
     conj = conj_from_normal(ctx, done.at, done.n);
     arena_release(&ctx->scratch, mark);
