@@ -3,9 +3,13 @@
 #include "gen/twins.h"
 #include "gen/uniform.h"
 #include "set/coalesce.h"
+#include "set/lattice.h"
 #include "set/query.h"
 
 enum { MAX_PASSED = 6 };
+
+/* Tests that would nest deeper than this are written one after the other. */
+enum { MAX_NESTED_IFS = 100 };
 
 static struct plan *with_guard(loom_ctx *ctx, struct plan *plan, const struct set *guard)
 {
@@ -101,24 +105,52 @@ static bool needs_all(loom_ctx *ctx, const struct plan *plan, struct facts facts
     return true;
 }
 
-/* The part of the first guard that the longest run of plans has in common. */
+static const struct conj *needed_part(loom_ctx *ctx, const struct plan *plan, struct facts facts,
+                                      const struct conj *conj)
+{
+    con_list kept = {0};
+    for (size_t i = 0; i < conj->n; i++)
+        if (needs(ctx, plan, facts, conj->cons[i]))
+            LIST_PUSH(ctx, kept, conj->cons[i]);
+    return conj_from_normal(ctx, kept.at, kept.n);
+}
+
+/* The part of the conjunction that the longest run of plans needs. NULL if only the first does. */
+static const struct conj *common_part(loom_ctx *ctx, plan_list plans, struct facts facts,
+                                      const struct conj *conj)
+{
+    size_t run = 1;
+    for (; run < plans.n; run++) {
+        const struct conj *kept = needed_part(ctx, plans.at[run], facts, conj);
+        if (kept->n == 0)
+            break;
+        conj = kept;
+    }
+    return run > 1 ? conj : NULL;
+}
+
+/* Whether a later plan needs the lattice too, and those before it are for other residues. */
+static bool recurs(loom_ctx *ctx, plan_list plans, struct facts facts, const struct conj *lattice)
+{
+    const struct set *set = set_from_conj(ctx, lattice);
+    for (size_t i = 1; i < plans.n && i <= MAX_PASSED; i++)
+        if (!are_disjoint(ctx, plans.at[i]->guard, set, facts))
+            return needs_all(ctx, plans.at[i], facts, set);
+    return false;
+}
+
+/* A part of the first guard that later plans have too, or else all of it. */
 static const struct set *choose_condition(loom_ctx *ctx, plan_list plans, struct facts facts)
 {
     const struct set *first = plans.at[0]->guard;
     if (plans.n == 1 || (first->n == 1 && first->parts[0]->n == 1))
         return first;
     const struct conj *shared = set_hull(ctx, first, facts.hull);
-    size_t run = 1;
-    for (; run < plans.n; run++) {
-        con_list kept = {0};
-        for (size_t i = 0; i < shared->n; i++)
-            if (needs(ctx, plans.at[run], facts, shared->cons[i]))
-                LIST_PUSH(ctx, kept, shared->cons[i]);
-        if (kept.n == 0)
-            break;
-        shared = conj_from_normal(ctx, kept.at, kept.n);
-    }
-    if (run == 1)
+    if (shared->has_lattice && recurs(ctx, plans, facts, lattice_of(ctx, shared)))
+        shared = lattice_of(ctx, shared);
+    else
+        shared = common_part(ctx, plans, facts, shared);
+    if (!shared)
         return first;
     shared = facts_gist_conj(ctx, facts, shared);
     return shared->n > 0 && !shared->is_false ? set_from_conj(ctx, shared) : first;
@@ -146,8 +178,9 @@ static bool is_bridge(loom_ctx *ctx, const struct plan *plan, const struct plan 
     return true;
 }
 
-struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, struct facts facts)
+struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t open_ifs, struct facts facts)
 {
+    const size_t window = open_ifs < MAX_NESTED_IFS ? plans->n : 1;
     struct branches branches = {
         .condition = choose_condition(ctx, (plan_list){plans->at, window, window}, facts)};
     LIST_PUSH(ctx, branches.when_true, inside(ctx, plans->at[0], branches.condition));

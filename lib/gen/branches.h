@@ -15,10 +15,7 @@ struct branches {
  */
 plan_list branches_prepare(loom_ctx *ctx, plan_list plans, struct facts facts);
 
-/*
- * Takes the plans for one if from among the first window of a prepared list, whose first plan has
- * a guard.
- */
-struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t window, struct facts facts);
+/* Takes the plans for one if, inside open_ifs others, off a prepared list that starts guarded. */
+struct branches branches_take(loom_ctx *ctx, plan_list *plans, size_t open_ifs, struct facts facts);
 
 #endif

@@ -1,6 +1,8 @@
 #include "gen/choice.h"
 
-#include "gen/cost.h"
+#include <string.h>
+
+#include "gen/score.h"
 
 enum {
     /* Effort is the sum, over the loops planned, of the statements' conjunctions inside. */
@@ -12,6 +14,8 @@ enum {
     /* A rival may take this many times the effort of the first plan, and a little more. */
     MAX_GROWTH = 4,
     SPARE_EFFORT = 32,
+    /* A choice that lost may win on top of later ones. */
+    ROUNDS = 2,
     /* The paths of a trial run through the plan: at first, and once two estimates disagree. */
     FEW_PATHS = 8,
     MANY_PATHS = 128
@@ -44,7 +48,6 @@ struct candidate {
     struct choices choices;
     plan_list plans;
     size_t n_copies;
-    struct cost cost;
 };
 
 struct search {
@@ -54,103 +57,205 @@ struct search {
     size_t n_copies; /* before any candidate */
     size_t effort;   /* of all the candidates */
     uint64_t steps_before, first_steps;
-    int paths; /* 0 until there are estimates */
-    struct candidate first, best, next;
+    int paths;
+    LIST(struct choices) tried; /* also those that led to no candidate */
+    LIST(struct candidate) candidates;
+    LIST(struct cost) costs; /* of the candidates, once there are estimates */
+    size_t best, split;      /* positions in both, as in score_best */
 };
 
-static void make(loom_ctx *ctx, struct search *search, struct candidate *candidate)
+/* False if the choices are not new, or if the plan grew too long to be kept. */
+static bool add_candidate(loom_ctx *ctx, struct search *search, struct choices choices)
 {
+    for (size_t i = 0; i < search->tried.n; i++)
+        if (memcmp(search->tried.at[i].taken, choices.taken, sizeof choices.taken) == 0)
+            return false;
+    LIST_PUSH(ctx, search->tried, choices);
+
+    struct candidate candidate = {.choices = choices};
     struct site inner = *search->site;
-    inner.choices = &candidate->choices;
+    candidate.choices.first_depth = inner.depth;
+    inner.choices = &candidate.choices;
     *inner.job->n_copies = search->n_copies;
-    search->plan(ctx, &inner, search->list, &candidate->plans);
-    candidate->n_copies = *inner.job->n_copies;
-    search->effort += candidate->choices.effort;
+    search->plan(ctx, &inner, search->list, &candidate.plans);
+    candidate.n_copies = *inner.job->n_copies;
+    search->effort += candidate.choices.effort;
+    if (candidate.choices.effort > choices.max_effort)
+        return false;
+    LIST_PUSH(ctx, search->candidates, candidate);
+    return true;
 }
 
-static void estimate(loom_ctx *ctx, const struct search *search, struct candidate *candidate)
+static void estimate_rest(loom_ctx *ctx, struct search *search)
 {
-    candidate->cost =
-        cost_estimate(ctx, search->site, search->list, candidate->plans, search->paths);
+    while (search->costs.n < search->candidates.n) {
+        const plan_list plans = search->candidates.at[search->costs.n].plans;
+        const struct cost cost =
+            cost_estimate(ctx, search->site, search->list, plans, search->paths);
+        LIST_PUSH(ctx, search->costs, cost);
+    }
 }
 
-static void set_paths(loom_ctx *ctx, struct search *search, int paths)
+/* Finds the best again, now that there is one more candidate. */
+static void judge(loom_ctx *ctx, struct search *search)
 {
-    search->paths = paths;
-    estimate(ctx, search, &search->first);
-    search->best.cost = search->first.cost;
-    if (search->best.plans.at != search->first.plans.at)
-        estimate(ctx, search, &search->best);
+    estimate_rest(ctx, search);
+    if (search->paths == FEW_PATHS &&
+        !costs_agree(&search->costs.at[search->costs.n - 1], &search->costs.at[0])) {
+        search->paths = MANY_PATHS;
+        search->costs.n = 0;
+        estimate_rest(ctx, search);
+    }
+    search->best = score_best(ctx->options.favor, search->costs.at, search->costs.n, search->split);
 }
 
 /* A rival must not spend a budget that the first plan would have kept to. */
 static bool may_go_on(const loom_ctx *ctx, const struct search *search)
 {
     return search->list.n <= MAX_STATEMENTS &&
-           search->effort + search->first.choices.effort <= MAX_EFFORT &&
+           search->effort + search->candidates.at[0].choices.effort <= MAX_EFFORT &&
            ctx->steps - search->steps_before + search->first_steps <= MAX_STEPS &&
            !ctx_is_thrifty(ctx) &&
            (!ctx->max_steps || ctx->steps + MAX_GROWTH * search->first_steps <= ctx->max_steps / 2);
 }
 
-/* Longer code that saves guards is not worth planning where a twentieth of the tests is at stake.
- */
+/* Longer code is not worth planning where less than a twentieth of the tests is at stake. */
 static bool is_promising(const struct cost *cost, enum choice choice, size_t depth)
 {
-    const double at_stake = choice == CHOICE_PEEL ? cost->guards_on[depth] : cost->guards;
-    return choice < CHOICE_SPLIT || 20 * at_stake >= cost->tests;
+    double at_stake = cost->guards;
+    if (choice == CHOICE_PEEL)
+        at_stake = cost->guards_on[depth];
+    else if (choice >= CHOICE_UNSWITCH)
+        for (size_t d = depth; d < COST_DEPTHS; d++)
+            at_stake -= cost->guards_on[d];
+    else if (choice != CHOICE_SPLIT && choice != CHOICE_SKIP)
+        return true;
+    return 20 * at_stake >= cost->total.tests;
 }
 
-static void try_choice(loom_ctx *ctx, struct search *search, enum choice choice, size_t depth)
+static size_t rival_effort(const struct search *search)
 {
+    return MAX_GROWTH * search->candidates.at[0].choices.effort + SPARE_EFFORT;
+}
+
+/* Plans with one more choice than the candidate at parent has. Returns whether that gave one. */
+static bool try_choice(loom_ctx *ctx, struct search *search, size_t parent, enum choice choice,
+                       size_t depth)
+{
+    if (!(search->candidates.at[parent].choices.offered[choice] >> depth & 1))
+        return false;
     /* An idle scan of a flattened nest can take any time, so that choice is never passed over. */
     if (choice != CHOICE_UNFLATTEN && !may_go_on(ctx, search))
-        return;
-    if (search->paths == 0)
-        set_paths(ctx, search, FEW_PATHS);
-    if (!is_promising(&search->best.cost, choice, depth))
-        return;
+        return false;
+    estimate_rest(ctx, search);
+    if (!is_promising(&search->costs.at[parent], choice, depth))
+        return false;
 
-    const struct arena_mark mark = arena_mark(&ctx->scratch);
-    struct candidate *next = &search->next;
-    *next = (struct candidate){
-        .choices = {.first_depth = search->site->depth,
-                    .max_effort = MAX_GROWTH * search->first.choices.effort + SPARE_EFFORT}};
+    struct choices choices = {.max_effort = rival_effort(search)};
     for (enum choice k = 0; k < N_CHOICES; k++)
-        next->choices.taken[k] = search->best.choices.taken[k];
-    next->choices.taken[choice] |= (uint16_t)(1U << depth);
-    make(ctx, search, next);
-    if (next->choices.effort <= next->choices.max_effort) {
-        estimate(ctx, search, next);
-        if (search->paths == FEW_PATHS && !costs_agree(&next->cost, &search->first.cost)) {
-            set_paths(ctx, search, MANY_PATHS);
-            estimate(ctx, search, next);
-        }
-        if (cost_is_better(ctx, &next->cost, &search->best.cost, &search->first.cost)) {
-            search->best = *next;
-            return;
+        choices.taken[k] = search->candidates.at[parent].choices.taken[k];
+    choices.taken[choice] |= (uint16_t)(1U << depth);
+    if (!add_candidate(ctx, search, choices))
+        return false;
+    judge(ctx, search);
+    return true;
+}
+
+/* Splitting at one depth often pays only together with splitting at the others. */
+static void try_splitting_all(loom_ctx *ctx, struct search *search)
+{
+    const uint16_t *offered = search->candidates.at[0].choices.offered;
+    if (!offered[CHOICE_SPLIT] || offered[CHOICE_UNFLATTEN] || !may_go_on(ctx, search))
+        return;
+    estimate_rest(ctx, search);
+    const struct choices choices = {.taken[CHOICE_SPLIT] = UINT16_MAX,
+                                    .max_effort = 2 * rival_effort(search)};
+    if (!is_promising(search->costs.at, CHOICE_SPLIT, 0) || !add_candidate(ctx, search, choices))
+        return;
+    search->split = search->candidates.n - 1;
+    /* What was never asked is no choice, and the same plan need not be made again. */
+    struct choices *made = &search->candidates.at[search->split].choices;
+    made->taken[CHOICE_SPLIT] = made->offered[CHOICE_SPLIT];
+    search->tried.at[search->tried.n - 1] = *made;
+    judge(ctx, search);
+}
+
+/* Peeling that saves many tests, at a high price, may do better at one end alone. */
+static void try_peeling(loom_ctx *ctx, struct search *search, size_t whole, size_t depth)
+{
+    if (!try_choice(ctx, search, whole, CHOICE_PEEL, depth))
+        return;
+    const size_t peeled = search->candidates.n - 1;
+    if (search->costs.at[peeled].total.tests > 0.85 * search->costs.at[whole].total.tests)
+        return;
+    try_choice(ctx, search, peeled, CHOICE_KEEP_START, depth);
+    try_choice(ctx, search, peeled, CHOICE_KEEP_END, depth);
+}
+
+/* Tries each choice from first to last on top of the candidate at *parent, which may change. */
+static void explore(loom_ctx *ctx, struct search *search, const size_t *parent, enum choice first,
+                    enum choice last)
+{
+    for (enum choice choice = first; choice <= last; choice++) {
+        for (size_t depth = 0; search->candidates.at[*parent].choices.offered[choice] >> depth;
+             depth++) {
+            if (choice == CHOICE_PEEL)
+                try_peeling(ctx, search, *parent, depth);
+            else if (choice != CHOICE_KEEP_START && choice != CHOICE_KEEP_END)
+                try_choice(ctx, search, *parent, choice, depth);
         }
     }
-    arena_release(&ctx->scratch, mark);
+}
+
+/* Where a rival is far ahead of the best in one figure, a plan between the two may beat both. */
+static void look_between(loom_ctx *ctx, struct search *search)
+{
+    const struct cost best = search->costs.at[search->best];
+    size_t shortest = search->best;
+    size_t fastest = search->best;
+    for (size_t i = 0; i < search->costs.n; i++) {
+        if (search->costs.at[i].size < search->costs.at[shortest].size)
+            shortest = i;
+        if (search->costs.at[i].total.tests < search->costs.at[fastest].total.tests)
+            fastest = i;
+    }
+    if (score_is_far_behind(best.size, search->costs.at[shortest].size))
+        explore(ctx, search, &shortest, CHOICE_SPLIT, N_CHOICES - 1);
+    if (score_is_far_behind(best.total.tests, search->costs.at[fastest].total.tests))
+        explore(ctx, search, &fastest, CHOICE_MERGE, CHOICE_MERGE);
+}
+
+static void search_rivals(loom_ctx *ctx, struct search *search)
+{
+    const size_t first = 0;
+    try_splitting_all(ctx, search);
+    for (int round = 0; round < ROUNDS; round++) {
+        explore(ctx, search, &search->best, 0, N_CHOICES - 1);
+        if (search->candidates.n == 1)
+            return;
+        look_between(ctx, search);
+        /* An early gain may have barred the way to a better plan. */
+        explore(ctx, search, &first, CHOICE_MERGE, N_CHOICES - 1);
+    }
 }
 
 void choose_plan(loom_ctx *ctx, const struct site *site, instance_list list, planning *plan,
                  plan_list *out)
 {
-    struct search *search = SCRATCH(ctx, struct search, 1);
-    *search =
-        (struct search){site, list, plan, .n_copies = *site->job->n_copies,
-                        .first.choices = {.first_depth = site->depth, .max_effort = SIZE_MAX}};
-    search->steps_before = ctx->steps;
-    make(ctx, search, &search->first);
-    search->first_steps = ctx->steps - search->steps_before;
-    search->best = search->first;
-    for (enum choice choice = 0; choice < N_CHOICES; choice++)
-        for (size_t depth = 0; search->best.choices.offered[choice] >> depth; depth++)
-            if (search->best.choices.offered[choice] >> depth & 1)
-                try_choice(ctx, search, choice, depth);
-
-    *site->job->n_copies = search->best.n_copies;
-    for (size_t i = 0; i < search->best.plans.n; i++)
-        LIST_PUSH(ctx, *out, search->best.plans.at[i]);
+    struct search search = {site,
+                            list,
+                            plan,
+                            .n_copies = *site->job->n_copies,
+                            .steps_before = ctx->steps,
+                            .paths = FEW_PATHS};
+    add_candidate(ctx, &search, (struct choices){.max_effort = SIZE_MAX});
+    search.first_steps = ctx->steps - search.steps_before;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    search_rivals(ctx, &search);
+    const struct candidate best = search.candidates.at[search.best];
+    if (search.best == 0)
+        arena_release(&ctx->scratch, mark);
+    *site->job->n_copies = best.n_copies;
+    for (size_t i = 0; i < best.plans.n; i++)
+        LIST_PUSH(ctx, *out, best.plans.at[i]);
 }

@@ -1,7 +1,7 @@
 /*
  * The search among plans. Where the planner could go another way, it asks site_chooses. The first
  * plan of a loop nest is made with every answer "no"; then the nest is planned again with one more
- * "yes" at a time, which stays if the cost model likes the result.
+ * "yes" at a time, on top of the most promising plans so far, and the best of all is kept.
  */
 #ifndef LOOM_GEN_CHOICE_H
 #define LOOM_GEN_CHOICE_H
@@ -10,12 +10,15 @@
 
 /* In the order in which they are tried. Those from CHOICE_SPLIT on buy speed with size. */
 enum choice {
-    CHOICE_UNFLATTEN, /* two loops for a dimension such as 1000 i + j */
-    CHOICE_MERGE,     /* one loop with guards, in place of pieces */
-    CHOICE_SPLIT,     /* the reverse */
-    CHOICE_SKIP,      /* a test for the few busy iterations, ahead of the inner loops */
-    CHOICE_PEEL,      /* loops of their own for the ends, so that the middle needs no guards */
-    CHOICE_UNSWITCH,  /* versions of an innermost loop, by a test that does not depend on it */
+    CHOICE_UNFLATTEN,  /* two loops for a dimension such as 1000 i + j */
+    CHOICE_MERGE,      /* one loop with guards, in place of pieces */
+    CHOICE_SPLIT,      /* the reverse */
+    CHOICE_SKIP,       /* a test for the few busy iterations, ahead of the inner loops */
+    CHOICE_PEEL,       /* loops of their own for the ends, so that the middle needs no guards */
+    CHOICE_KEEP_START, /* where both ends would be peeled, only the other one */
+    CHOICE_KEEP_END,
+    CHOICE_SLICE,    /* no loop for a few iterations that differ */
+    CHOICE_UNSWITCH, /* versions of the loops, by a test that does not depend on them */
     CHOICE_UNSWITCH_AGAIN,
     N_CHOICES
 };

@@ -1,5 +1,6 @@
 #include "gen/condition.h"
 
+#include "gen/plan.h"
 #include "gen/sum.h"
 #include "gen/wide.h"
 #include "set/query.h"
@@ -80,27 +81,37 @@ static const struct draft *draft_constraint(loom_ctx *ctx, struct scope scope, s
     return best.draft;
 }
 
+/* The AST has no !=, but the printer writes it for x < y || x > y. */
+static const struct draft *draft_unequal(loom_ctx *ctx, const struct scope *scope, struct con side)
+{
+    const struct con equality = con_normalize(ctx, con_eq(aff_shift(ctx, side.aff, 1)));
+    const struct draft *equal = draft_constraint(ctx, *scope, equality);
+    const struct draft *less =
+        draft_binary(ctx, loom_ast_expr_op_lt, equal->args[0], equal->args[1]);
+    return draft_binary(ctx, loom_ast_expr_op_or, less,
+                        draft_binary(ctx, loom_ast_expr_op_gt, equal->args[0], equal->args[1]));
+}
+
 /* Divisions come last, where the plain constraints may have settled their signs. */
 static const struct draft *draft_conj(loom_ctx *ctx, struct scope scope, const struct conj *conj)
 {
     const struct draft *result = NULL;
     con_list plain = {0};
-    for (size_t i = 0; i < conj->n; i++) {
-        const struct con con = conj->cons[i];
-        if (con.aff.form->floored || con.modulus > 0)
-            continue;
-        result = draft_binary(ctx, loom_ast_expr_op_and, result, draft_constraint(ctx, scope, con));
-        LIST_PUSH(ctx, plain, con);
+    for (enum test_rank rank = 0; rank < N_RANKS; rank++) {
+        if (rank == RANK_DIVISION && conj->floored)
+            scope.generated.hull =
+                conj_intersect(ctx, scope.generated.hull, conj_from_normal(ctx, plain.at, plain.n));
+        for (size_t i = 0; i < conj->n; i++) {
+            const struct con con = conj->cons[i];
+            if (test_rank(con) != rank)
+                continue;
+            result =
+                draft_binary(ctx, loom_ast_expr_op_and, result, draft_constraint(ctx, scope, con));
+            if (con.modulus <= 0)
+                LIST_PUSH(ctx, plain, con);
+        }
     }
-    if (plain.n == conj->n)
-        return result ? result : draft_int(ctx, 1);
-    scope.generated.hull =
-        conj_intersect(ctx, scope.generated.hull, conj_from_normal(ctx, plain.at, plain.n));
-    for (size_t i = 0; i < conj->n; i++)
-        if (conj->cons[i].aff.form->floored || conj->cons[i].modulus > 0)
-            result = draft_binary(ctx, loom_ast_expr_op_and, result,
-                                  draft_constraint(ctx, scope, conj->cons[i]));
-    return result;
+    return result ? result : draft_int(ctx, 1);
 }
 
 static bool has_constraint(const struct conj *conj, struct con con, size_t *position)
@@ -161,18 +172,38 @@ static const struct set *divide(loom_ctx *ctx, const struct set *set, struct con
     return set_make(ctx, with.at, with.n);
 }
 
+/* Of parts that have no factor in common. */
+static const struct draft *draft_union(loom_ctx *ctx, const struct scope *scope,
+                                       const struct set *set)
+{
+    for (size_t i = 0; i < set->n && i < MAX_FACTOR_PARTS; i++) {
+        for (size_t j = i + 1; j < set->n && set->parts[i]->n == 1; j++) {
+            const struct con side = set->parts[i]->cons[0];
+            if (set->parts[j]->n != 1 || !cons_exclude_one(ctx, side, set->parts[j]->cons[0]))
+                continue;
+            const struct draft *unequal = draft_unequal(ctx, scope, side);
+            divide(ctx, set, set->parts[j]->cons[0], &set);
+            divide(ctx, set, side, &set);
+            return set->n == 0 ? unequal
+                               : draft_binary(ctx, loom_ast_expr_op_or, unequal,
+                                              draft_union(ctx, scope, set));
+        }
+    }
+    return draft_any(ctx, scope, set->parts, set->n);
+}
+
 const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, const struct set *set)
 {
     struct con factor;
     if (set->n == 0)
         return draft_int(ctx, 0);
     if (!find_factor(set, &factor))
-        return draft_any(ctx, scope, set->parts, set->n);
+        return draft_union(ctx, scope, set);
 
     /* (a && rest) || (b && rest) is (a || b) && rest. */
     const struct set *others = NULL;
     const struct set *rest = divide(ctx, set, factor, &others);
-    const struct draft *result = draft_constraint(ctx, *scope, factor);
+    const struct set *any = set_from_con(ctx, factor);
     struct scope inner = *scope;
     inner.generated.hull = conj_add(ctx, scope->generated.hull, factor);
     for (size_t i = 0; others->n > 0 && i < others->parts[0]->n; i++) {
@@ -180,12 +211,12 @@ const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, co
         const struct set *fewer = NULL;
         if (!set_is_plain_equal(rest, divide(ctx, others, twin, &fewer)))
             continue;
-        result =
-            draft_binary(ctx, loom_ast_expr_op_or, result, draft_constraint(ctx, *scope, twin));
+        any = set_union(ctx, any, set_from_con(ctx, twin));
         inner = *scope;
         others = fewer;
         i = SIZE_MAX;
     }
+    const struct draft *result = draft_union(ctx, scope, any);
     if (!set_is_plain_universe(rest))
         result =
             draft_binary(ctx, loom_ast_expr_op_and, result, draft_condition(ctx, &inner, rest));

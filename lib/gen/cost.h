@@ -4,12 +4,17 @@
 
 #include "gen/site.h"
 
-enum { COST_DEPTHS = 16 };
+enum { COST_DEPTHS = 16, COST_RUNS = 8 };
+
+/* What trial runs execute. */
+struct tally {
+    double tests, calls;
+};
 
 struct cost {
-    double size;         /* in tokens */
-    double tests, calls; /* executed, in all the trial runs together */
-    double guards;       /* the tests that are not in the headers of loops */
+    double size; /* in tokens */
+    struct tally runs[COST_RUNS], total;
+    double guards; /* the tests that are not in the headers of loops */
     /* Those by their innermost dimension, from the site's on. The last has all that are deeper. */
     double guards_on[COST_DEPTHS];
 };
@@ -18,17 +23,10 @@ struct cost {
  * Counts the size, and measures the rest by trial runs of the plans, which were made for the list
  * at the site. Each run gives the parameters values of some dozens, or as near to that as the
  * domain allows. Of a loop it visits a few evenly spread iterations, which stand for the others,
- * so that it reaches no node by more than the given number of paths. The values depend on the site
+ * so that it reaches no step by more than the given number of paths. The values depend on the site
  * and the list alone, so rival plans meet the same ones.
  */
 struct cost cost_estimate(loom_ctx *ctx, const struct site *site, instance_list list,
                           plan_list plans, int paths);
-
-/* Rival plans make the same calls. If their estimates differ in those, the runs were too few. */
-bool costs_agree(const struct cost *a, const struct cost *b);
-
-/* Whether a is clearly better than b, by the context's favor. first is the measure for both. */
-bool cost_is_better(const loom_ctx *ctx, const struct cost *a, const struct cost *b,
-                    const struct cost *first);
 
 #endif

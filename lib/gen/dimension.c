@@ -8,6 +8,7 @@
 #include "gen/sparse.h"
 #include "gen/stride.h"
 #include "gen/uniform.h"
+#include "gen/unswitch.h"
 #include "set/coalesce.h"
 #include "set/project.h"
 #include "set/simplify.h"
@@ -26,11 +27,9 @@ static void plan_portions(loom_ctx *ctx, const struct site *site, portion_list p
         plan_loop(ctx, &shared, portions.at[i], out);
 }
 
-static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list list,
-                       enum loop_type type, plan_list *out)
+static void plan_pieces(loom_ctx *ctx, const struct site *site, instance_list list,
+                        enum loop_type type, plan_list *out)
 {
-    if (list.n == 0)
-        return;
     const num size =
         type == LOOP_DEFAULT && site->end < LIMIT_LOOP_DEPTH ? sparse_period(ctx, site, list) : 1;
     if (size != 1 && site_chooses(site, CHOICE_UNFLATTEN)) {
@@ -43,6 +42,64 @@ static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list lis
     portion_list portions = {0};
     const bool is_sorted = pieces_split(ctx, site, list, type, &portions);
     plan_portions(ctx, site, portions, is_sorted, out);
+}
+
+static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list list,
+                       enum loop_type type, plan_list *out);
+
+/* Plans the list once for where the condition holds, and once for where it does not. */
+static __attribute__((noinline)) void plan_versions(loom_ctx *ctx, const struct site *site,
+                                                    instance_list list, enum loop_type type,
+                                                    const struct set *condition, plan_list *out)
+{
+    const struct set *opposite = facts_gist(
+        ctx, site->domain, set_subtract_in(ctx, set_universe(ctx), condition, site->domain.hull));
+    const bool is_shorter = opposite->n < condition->n;
+    const struct set *guards[2] = {is_shorter ? opposite : condition,
+                                   is_shorter ? condition : opposite};
+    plan_list bodies[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        if (guards[i]->n == 0)
+            continue;
+        struct site inner = *site;
+        inner.n_switches++;
+        inner.threads = uniform_in_set(ctx, site->threads, condition);
+        inner.domain = facts_add_set(ctx, site->domain, guards[i]);
+        plan_typed(ctx, &inner, instances_restrict(ctx, list, set_universe(ctx), inner.domain),
+                   type, &bodies[i]);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        if (bodies[i].n == 0 || bodies[!i].n == 0) {
+            plan_append_guarded(ctx, out, bodies[i], guards[i], site->domain);
+            continue;
+        }
+        struct plan *version = plan_new(ctx, PLAN_BLOCK, bodies[i]);
+        version->guard = guards[i];
+        LIST_PUSH(ctx, *out, version);
+    }
+}
+
+static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list list,
+                       enum loop_type type, plan_list *out)
+{
+    if (list.n == 0)
+        return;
+    const size_t first = out->n;
+    const size_t n_copies = *site->job->n_copies;
+    plan_pieces(ctx, site, list, type, out);
+    if (out->n == first || site->is_rim || (type != LOOP_DEFAULT && type != LOOP_SEPARATE))
+        return;
+    const plan_list plans = {out->at + first, out->n - first, 0};
+    const enum choice choice = CHOICE_UNSWITCH + site->n_switches;
+    if (choice > CHOICE_UNSWITCH_AGAIN || !unswitch_is_possible(site, plans) ||
+        !site_chooses(site, choice))
+        return;
+    const struct set *condition = unswitch_condition(ctx, site, plans);
+    if (!condition)
+        return;
+    out->n = first;
+    *site->job->n_copies = n_copies;
+    plan_versions(ctx, site, list, type, condition, out);
 }
 
 static void plan_regions(loom_ctx *ctx, const struct site *site, instance_list list,

@@ -13,9 +13,6 @@
 #include "set/lattice.h"
 #include "set/query.h"
 
-/* Tests that would nest deeper than this are written one after the other. */
-enum { MAX_NESTED_IFS = 100 };
-
 struct emitter {
     const loom_ast_build *build;
     struct place place; /* of the schedule */
@@ -386,8 +383,8 @@ static void emit_list(loom_ctx *ctx, struct emitter *emitter, const struct scope
             plans.n--;
             continue;
         }
-        const size_t window = emitter->open_ifs < MAX_NESTED_IFS ? plans.n : 1;
-        emit_if(ctx, emitter, scope, branches_take(ctx, &plans, window, scope->generated), out);
+        emit_if(ctx, emitter, scope,
+                branches_take(ctx, &plans, emitter->open_ifs, scope->generated), out);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "gen/peel.h"
 #include "gen/planner.h"
 #include "gen/stride.h"
-#include "gen/unswitch.h"
+#include "gen/uniform.h"
 #include "set/coalesce.h"
 #include "set/congruence.h"
 #include "set/floors.h"
@@ -422,9 +422,16 @@ static __attribute__((noinline)) bool plan_peeled(loom_ctx *ctx, const struct sc
                                                   struct portion portion, const struct plan *loop,
                                                   plan_list *out)
 {
-    const struct conj *core = scale_up(ctx, scan, peel_core(ctx, loop));
+    const struct conj *core =
+        scale_up(ctx, scan, peel_core(ctx, loop, pieces_widest(scan->site, scan->shadows)));
     if (core->n == 0)
         return false;
+    const struct conj *start = bounds_on(ctx, core, scan->site->depth, 1);
+    const struct conj *end = bounds_on(ctx, core, scan->site->depth, -1);
+    if (start->n > 0 && end->n > 0 && site_chooses(scan->site, CHOICE_KEEP_START))
+        core = end;
+    else if (start->n > 0 && end->n > 0 && site_chooses(scan->site, CHOICE_KEEP_END))
+        core = start;
     const conj_list regions = peel_regions(ctx, core, scan->site->depth);
     const struct conj *whole = conj_intersect(
         ctx, portion.region, scale_up(ctx, scan, plain_bounds(ctx, scan->hull, scan->site->depth)));
@@ -438,6 +445,44 @@ static __attribute__((noinline)) bool plan_peeled(loom_ctx *ctx, const struct sc
     return true;
 }
 
+/* Plans the portion again, one iteration at a time. False if that is not chosen. */
+static __attribute__((noinline)) bool plan_sliced(loom_ctx *ctx, const struct scan *scan,
+                                                  struct portion portion, const struct plan *loop,
+                                                  plan_list *out)
+{
+    const struct slices slices = peel_slices(ctx, loop);
+    if (slices.n == 0 || !site_chooses(scan->site, CHOICE_SLICE))
+        return false;
+    const struct aff start =
+        scale_up(ctx, scan, conj_add(ctx, conj_universe(ctx), slices.start))->cons[0].aff;
+    struct site site = *scan->site;
+    site.has_rivals = true;
+    const num width = num_mul(ctx, loop->loop.stride.step, scan->scale);
+    for (num i = 0; i < slices.n; i++) {
+        const struct aff from = aff_shift(ctx, start, num_mul(ctx, -i, width));
+        const struct aff to = aff_shift(ctx, aff_neg(from), num_sub(ctx, width, 1));
+        const struct conj *region =
+            conj_add(ctx, conj_add(ctx, portion.region, con_ge(from)), con_ge(to));
+        plan_loop(ctx, &site, (struct portion){portion.instances, region, LOOP_ATOMIC}, out);
+    }
+    return true;
+}
+
+/* An equality on the dimension that every guard inside has, though the shadows did not show it. */
+static const struct con *late_equality(const struct plan *loop, uint32_t level)
+{
+    const struct con *con = conj_lattice_at(loop->children.at[0]->guard->parts[0], level);
+    if (!con || con->modulus != CON_EQ || form_find_floor(con->aff.form, level))
+        return NULL;
+    for (size_t i = 0; i < loop->children.n; i++) {
+        const struct set *guard = loop->children.at[i]->guard;
+        for (size_t p = 0; p < guard->n; p++)
+            if (!conj_states(guard->parts[p], *con) || !uniform_allows(loop, con->aff.form))
+                return NULL;
+    }
+    return con;
+}
+
 /* Appends the loop, or versions of it with fewer guards if its type and the choices say so. */
 static void append_loop(loom_ctx *ctx, const struct scan *scan, struct portion portion,
                         plan_list *out)
@@ -447,16 +492,26 @@ static void append_loop(loom_ctx *ctx, const struct scan *scan, struct portion p
     struct plan *loop = plan_iterations(ctx, scan, false);
     if (!loop)
         return;
+    const struct con *equality = late_equality(loop, site_level(site));
+    if (equality) {
+        struct scan single = *scan;
+        single.hull = conj_add(ctx, scan->hull, *equality);
+        *site->job->n_copies = n_copies;
+        plan_single_value(ctx, &single, equality->aff, out);
+        return;
+    }
     if (site->is_rim || (portion.type != LOOP_DEFAULT && portion.type != LOOP_SEPARATE)) {
         LIST_PUSH(ctx, *out, loop);
         return;
     }
+    if (portion.type == LOOP_DEFAULT && plan_sliced(ctx, scan, portion, loop, out))
+        return;
     /* Separation saw each statement whole, but its unrolled copies have bounds of their own. */
     const bool must_peel = portion.type == LOOP_SEPARATE && *site->job->n_copies > n_copies &&
                            nesting(loop->children) <= MAX_PEELED_NESTING && !ctx_is_thrifty(ctx);
     if (!peel_is_possible(loop) || !(must_peel || site_chooses(site, CHOICE_PEEL)) ||
         !plan_peeled(ctx, scan, portion, loop, out))
-        unswitch_append(ctx, site, loop, out);
+        LIST_PUSH(ctx, *out, loop);
 }
 
 void plan_loop(loom_ctx *ctx, const struct site *site, struct portion portion, plan_list *out)

@@ -58,6 +58,14 @@ static bool is_wider(const struct site *site, const struct conj *a, const struct
     return of_a != of_b ? of_a < of_b : conj_compare(a, b) < 0;
 }
 
+const struct conj *pieces_widest(const struct site *site, const struct set *shadows)
+{
+    const struct conj *widest = shadows->parts[0];
+    for (size_t i = 1; i < shadows->n; i++)
+        widest = is_wider(site, shadows->parts[i], widest) ? shadows->parts[i] : widest;
+    return widest;
+}
+
 /* The shadows that stay whole come first. So the result does not depend on the input's order. */
 static const struct set *widest_first(loom_ctx *ctx, const struct site *site, const struct set *set)
 {
@@ -81,7 +89,7 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
         const struct set *own = set_coalesce(
             ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain),
             context);
-        if (own->n > 1 && differ_only_outside(ctx, site, own))
+        if (own->n > 1 && differ_only_outside(ctx, site, own) && !site_chooses(site, CHOICE_SPLIT))
             own = set_from_conj(ctx, set_hull(ctx, own, context));
         for (size_t p = 0; p < own->n; p++)
             LIST_PUSH(ctx, all, own->parts[p]);

@@ -17,6 +17,9 @@ typedef LIST(struct portion) portion_list;
 bool pieces_split(loom_ctx *ctx, const struct site *site, instance_list list, enum loop_type type,
                   portion_list *portions);
 
+/* The shadow that looks as if it had the most points. There must be one. */
+const struct conj *pieces_widest(const struct site *site, const struct set *shadows);
+
 /* Puts portions in the order to run, splitting or merging those that no order suits. */
 portion_list pieces_sort(loom_ctx *ctx, const struct site *site, portion_list portions);
 

@@ -65,6 +65,23 @@ struct plan *plan_new(loom_ctx *ctx, enum plan_kind kind, plan_list children);
 
 struct plan *plan_copy(loom_ctx *ctx, const struct plan *plan);
 
+static inline bool plan_repeats(const struct plan *plan)
+{
+    return plan->kind == PLAN_LOOP && !plan->loop.is_degenerate;
+}
+
+/* The order in which a guard tests its constraints, whose first are the likeliest to fail. */
+enum test_rank { RANK_EQUALITY, RANK_CONGRUENCE, RANK_INEQUALITY, RANK_DIVISION, N_RANKS };
+
+static inline enum test_rank test_rank(struct con con)
+{
+    if (con.aff.form->floored)
+        return RANK_DIVISION;
+    return con.modulus > 0         ? RANK_CONGRUENCE
+           : con.modulus == CON_EQ ? RANK_EQUALITY
+                                   : RANK_INEQUALITY;
+}
+
 /* The congruence that the stride states; true for a step of 1. */
 struct con stride_constraint(loom_ctx *ctx, struct stride stride, size_t depth);
 /* What a congruence says of its innermost variable. An equality gives a step of 0. */
@@ -98,5 +115,12 @@ void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain);
 /* Appends the children, made for domain and condition, as one block that tests the condition. */
 void plan_append_guarded(loom_ctx *ctx, plan_list *out, plan_list children,
                          const struct set *condition, struct facts domain);
+
+/* Whether one of the two inequalities holds for all values but one, as in i < 3 || i > 3. */
+static inline bool cons_exclude_one(loom_ctx *ctx, struct con a, struct con b)
+{
+    return a.modulus == CON_GE && b.modulus == CON_GE && a.aff.form == b.aff.form->negated &&
+           num_add(ctx, a.aff.constant, b.aff.constant) == -2;
+}
 
 #endif

@@ -9,6 +9,7 @@ struct site site_enter(loom_ctx *ctx, const struct site *site, struct aff value,
     inner.domain = domain;
     inner.depth++;
     inner.strip = NULL;
+    inner.n_switches = 0;
     if (site->strip)
         value = aff_combine(ctx, 1, site->strip->base, site->strip->factor, value);
     if (site->strip && site->strip->rest) {

@@ -40,8 +40,9 @@ struct site {
     struct params params;      /* those declared here */
     /* A loop around is one of several for its dimension, and may stray into the others' points. */
     bool has_rivals;
-    bool is_rim;      /* beside an isolated part or the core of a loop: not worth longer code */
-    bool is_isolated; /* inside an isolated part: not worth more guards */
+    bool is_rim;         /* beside an isolated part or the core of a loop: not worth longer code */
+    bool is_isolated;    /* inside an isolated part: not worth more guards */
+    unsigned n_switches; /* the tests around that unswitching this dimension has made */
     struct choices *choices; /* of the plan being tried; NULL outside all loops */
     struct params threads;   /* introduced by context nodes, and used by no loop or test around */
     size_t n_screened;       /* the dimensions that have been through uniform_screen */

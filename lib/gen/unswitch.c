@@ -1,10 +1,64 @@
 #include "gen/unswitch.h"
 
-#include "gen/choice.h"
 #include "gen/uniform.h"
 
-/* Bounds on effort: for the complement of a condition, and for comparing all guards of a loop. */
-enum { MAX_TESTS = 8, MAX_CALLS = 64 };
+enum {
+    /* Bounds on effort: for the complement of a condition, and for comparing the guards. */
+    MAX_TESTS = 8,
+    MAX_GUARDS = 64,
+    /* A guard counts this many times as much for each loop around it. */
+    LOOP_WEIGHT = 4
+};
+
+static bool has_invariant(plan_list plans, uint32_t level, bool is_in_loop)
+{
+    for (size_t i = 0; i < plans.n; i++) {
+        const struct plan *plan = plans.at[i];
+        const struct conj *part = plan->guard->n > 0 ? plan->guard->parts[0] : NULL;
+        if (is_in_loop && part && part->n > 0 && part->cons[0].aff.form->level < level)
+            return true;
+        /* Tests below a context may use parameters that the site does not have. */
+        if (plan->kind != PLAN_ASSUME &&
+            has_invariant(plan->children, level, is_in_loop || plan_repeats(plan)))
+            return true;
+    }
+    return false;
+}
+
+bool unswitch_is_possible(const struct site *site, plan_list plans)
+{
+    return has_invariant(plans, site_level(site), false);
+}
+
+/* A condition that the guard needs, and that has no variable from level on. */
+static const struct set *invariant_factor(loom_ctx *ctx, const struct set *guard, uint32_t level)
+{
+    const struct conj **outer = SCRATCH(ctx, const struct conj *, guard->n);
+    for (size_t i = 0; i < guard->n; i++)
+        outer[i] = conj_outside(ctx, guard->parts[i], level);
+    return set_make(ctx, outer, guard->n);
+}
+
+struct invariant {
+    const struct set *set;
+    double weight;
+};
+
+typedef LIST(struct invariant) invariant_list;
+
+static void gather(loom_ctx *ctx, plan_list plans, uint32_t level, double weight,
+                   invariant_list *found)
+{
+    for (size_t i = 0; i < plans.n && found->n < MAX_GUARDS; i++) {
+        const struct plan *plan = plans.at[i];
+        const struct set *factor = invariant_factor(ctx, plan->guard, level);
+        if (weight > 1 && !set_is_plain_universe(factor))
+            LIST_PUSH(ctx, *found, {factor, weight});
+        if (plan->kind != PLAN_ASSUME)
+            gather(ctx, plan->children, level, plan_repeats(plan) ? LOOP_WEIGHT * weight : weight,
+                   found);
+    }
+}
 
 static size_t count_tests(const struct set *set)
 {
@@ -14,100 +68,62 @@ static size_t count_tests(const struct set *set)
     return n;
 }
 
-/* The guard is invariant and varying, where only varying has variables from level on. */
-struct factors {
-    const struct set *invariant, *varying;
-};
-
-static struct factors factor(loom_ctx *ctx, const struct set *guard, uint32_t level)
+static bool has_parallel(const struct set *set, struct con con)
 {
-    const struct conj *varying = conj_inside(ctx, guard->parts[0], level);
-    const struct conj **outer = SCRATCH(ctx, const struct conj *, guard->n);
-    for (size_t i = 0; i < guard->n; i++) {
-        if (conj_inside(ctx, guard->parts[i], level) != varying)
-            return (struct factors){set_universe(ctx), guard};
-        outer[i] = conj_outside(ctx, guard->parts[i], level);
-    }
-    return (struct factors){set_make(ctx, outer, guard->n), set_from_conj(ctx, varying)};
-}
-
-/* The invariant condition that the innermost loop spends the most tests on, or NULL. */
-static const struct set *choose_switch(loom_ctx *ctx, const struct plan *loop, uint32_t level)
-{
-    const struct set **conditions = SCRATCH(ctx, const struct set *, loop->children.n);
-    for (size_t i = 0; i < loop->children.n; i++) {
-        if (loop->children.at[i]->kind != PLAN_CALL)
-            return NULL;
-        conditions[i] = factor(ctx, loop->children.at[i]->guard, level).invariant;
-    }
-    const struct set *best = NULL;
-    size_t most = 0;
-    for (size_t i = 0; i < loop->children.n; i++) {
-        const size_t own = count_tests(conditions[i]);
-        size_t tests = 0;
-        for (size_t k = i; own > 0 && k < loop->children.n; k++)
-            tests += set_is_plain_equal(conditions[i], conditions[k]) ? own : 0;
-        if (tests > most && own <= MAX_TESTS && uniform_allows_set(loop, conditions[i])) {
-            best = conditions[i];
-            most = tests;
+    for (size_t p = 0; p < set->n; p++) {
+        for (size_t i = 0; i < set->parts[p]->n; i++) {
+            const struct form *form = set->parts[p]->cons[i].aff.form;
+            if (form == con.aff.form || form == con.aff.form->negated)
+                return true;
         }
     }
-    return best;
+    return false;
 }
 
-static void append_versions(loom_ctx *ctx, const struct site *site, plan_list *out,
-                            struct plan *loop, struct facts domain, enum choice choice);
-
-static void append_version(loom_ctx *ctx, const struct site *site, plan_list *out,
-                           const struct plan *loop, const struct set *condition, bool holds,
-                           struct facts domain, enum choice choice)
+/* A guess: a test that the condition only shares in is decided in one of the two versions. */
+static double tests_decided(const struct set *condition, const struct set *guard)
 {
-    const uint32_t level = LEVEL_DIM + (uint32_t)loop->loop.depth;
-    const struct set *guard =
-        holds ? condition
-              : facts_gist(ctx, domain,
-                           set_subtract_in(ctx, set_universe(ctx), condition, domain.hull));
-    const struct facts known = facts_add_set(ctx, domain, guard);
-    struct plan *version = plan_copy(ctx, loop);
-    version->children = (plan_list){0};
-    version->guard = set_universe(ctx);
-    for (size_t i = 0; i < loop->children.n && guard->n > 0; i++) {
-        struct plan *child = plan_copy(ctx, loop->children.at[i]);
-        const struct factors factors = factor(ctx, child->guard, level);
-        if (set_is_plain_equal(factors.invariant, condition))
-            child->guard = holds ? factors.varying : set_empty(ctx);
-        else
-            child->guard =
-                set_intersect(ctx, facts_gist(ctx, known, factors.invariant), factors.varying);
-        if (child->guard->n > 0)
-            LIST_PUSH(ctx, version->children, child);
-    }
-    if (version->children.n == 0)
+    if (set_is_plain_equal(condition, guard))
+        return (double)count_tests(guard);
+    double decided = 0;
+    for (size_t p = 0; p < guard->n; p++)
+        for (size_t i = 0; i < guard->parts[p]->n; i++)
+            decided += has_parallel(condition, guard->parts[p]->cons[i]);
+    return count_tests(condition) == 1 ? 0.75 * decided : 0.5 * decided;
+}
+
+struct contest {
+    plan_list plans;
+    invariant_list guards;
+    const struct set *best;
+    double most;
+};
+
+static void enter(struct contest *contest, const struct set *condition)
+{
+    if (count_tests(condition) > MAX_TESTS)
         return;
-    plan_hoist(ctx, version, facts_add(ctx, known, loop_invariant(ctx, &loop->loop)));
-    plan_list versions = {0};
-    append_versions(ctx, site, &versions, version, known, choice + 1);
-    plan_append_guarded(ctx, out, versions, guard, domain);
-}
-
-static void append_versions(loom_ctx *ctx, const struct site *site, plan_list *out,
-                            struct plan *loop, struct facts domain, enum choice choice)
-{
-    const bool may_copy =
-        choice < N_CHOICES && loop->children.n > 1 && loop->children.n <= MAX_CALLS;
-    const struct set *condition = may_copy ? choose_switch(ctx, loop, site_level(site)) : NULL;
-    if (!condition || !site_chooses(site, choice)) {
-        LIST_PUSH(ctx, *out, loop);
-        return;
+    for (size_t i = 0; i < contest->plans.n; i++)
+        if (!uniform_allows_set(contest->plans.at[i], condition))
+            return;
+    double saved = 0;
+    for (size_t i = 0; i < contest->guards.n; i++)
+        saved += contest->guards.at[i].weight * tests_decided(condition, contest->guards.at[i].set);
+    if (saved > contest->most) {
+        contest->best = condition;
+        contest->most = saved;
     }
-    const struct facts inside = facts_add_set(ctx, domain, loop->guard);
-    plan_list versions = {0};
-    append_version(ctx, site, &versions, loop, condition, true, inside, choice);
-    append_version(ctx, site, &versions, loop, condition, false, inside, choice);
-    plan_append_guarded(ctx, out, versions, loop->guard, domain);
 }
 
-void unswitch_append(loom_ctx *ctx, const struct site *site, struct plan *loop, plan_list *out)
+const struct set *unswitch_condition(loom_ctx *ctx, const struct site *site, plan_list plans)
 {
-    append_versions(ctx, site, out, loop, site->domain, CHOICE_UNSWITCH);
+    struct contest contest = {.plans = plans};
+    gather(ctx, plans, site_level(site), 1, &contest.guards);
+    for (size_t i = 0; i < contest.guards.n; i++) {
+        const struct set *guard = contest.guards.at[i].set;
+        enter(&contest, guard);
+        for (size_t k = 0; guard->n == 1 && guard->parts[0]->n > 1 && k < guard->parts[0]->n; k++)
+            enter(&contest, set_from_con(ctx, guard->parts[0]->cons[k]));
+    }
+    return contest.best;
 }

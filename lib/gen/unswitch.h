@@ -1,10 +1,13 @@
-/* Taking tests that do not depend on an innermost loop out of it, at the price of a copy. */
+/* Finding a test that does not depend on the loops around it, and can be taken out of them. */
 #ifndef LOOM_GEN_UNSWITCH_H
 #define LOOM_GEN_UNSWITCH_H
 
 #include "gen/site.h"
 
-/* Appends the loop, which was made at the site, or guarded versions of it. */
-void unswitch_append(loom_ctx *ctx, const struct site *site, struct plan *loop, plan_list *out);
+/* Whether a guard inside a loop of the plans, which were made at the site, has such a test. */
+bool unswitch_is_possible(const struct site *site, plan_list plans);
+
+/* The condition on outer variables that decides the most tests inside the loops, or NULL. */
+const struct set *unswitch_condition(loom_ctx *ctx, const struct site *site, plan_list plans);
 
 #endif

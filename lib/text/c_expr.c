@@ -38,6 +38,20 @@ const char *c_spelling(const loom_printer *p, enum loom_ast_expr_op_type op)
     return p->names[op] ? p->names[op] : operators[op].symbol;
 }
 
+/* x < y || x > y, which is how the generator says x != y. */
+static bool is_unequal(const loom_printer *p, const loom_ast_expr *expr)
+{
+    if (expr->op != loom_ast_expr_op_or || expr->args[0]->op != loom_ast_expr_op_lt ||
+        expr->args[1]->op != loom_ast_expr_op_gt)
+        return false;
+    /* A client that renames these may mean something else by them. */
+    if (p->names[loom_ast_expr_op_or] || p->names[loom_ast_expr_op_lt] ||
+        p->names[loom_ast_expr_op_gt])
+        return false;
+    return loom_ast_expr_is_equal(expr->args[0]->args[0], expr->args[1]->args[0]) &&
+           loom_ast_expr_is_equal(expr->args[0]->args[1], expr->args[1]->args[1]);
+}
+
 static enum precedence binding_of(const loom_ast_expr *expr)
 {
     if (expr->type == loom_ast_expr_op)
@@ -52,11 +66,11 @@ static bool is_division(const loom_ast_expr *expr)
     return binding_of(expr) == PRECEDENCE_PRODUCT && expr->op != loom_ast_expr_op_mul;
 }
 
-static bool needs_parentheses(const loom_ast_expr *parent, unsigned position)
+static bool needs_parentheses(const loom_printer *p, const loom_ast_expr *parent, unsigned position)
 {
     const loom_ast_expr *arg = parent->args[position];
     const enum precedence outer = binding_of(parent);
-    const enum precedence inner = binding_of(arg);
+    const enum precedence inner = is_unequal(p, arg) ? PRECEDENCE_EQUALITY : binding_of(arg);
     if (inner == PRECEDENCE_PRIMARY)
         return false;
     if (precedence_compares(outer) && precedence_compares(inner))
@@ -97,7 +111,7 @@ static void put_value(loom_printer *p, const loom_ast_expr *expr)
 
 static void put_operand(loom_printer *p, const loom_ast_expr *parent, unsigned position)
 {
-    const bool enclosed = needs_parentheses(parent, position);
+    const bool enclosed = needs_parentheses(p, parent, position);
     put_cast(p);
     if (enclosed)
         put_char(p, '(');
@@ -215,6 +229,18 @@ static void put_infix(loom_printer *p, const loom_ast_expr *expr)
     }
 }
 
+static void put_unequal(loom_printer *p, const loom_ast_expr *expr)
+{
+    const struct note *own = p->note ? p->note - 1 : NULL;
+    if (own)
+        p->note++;
+    put_operand(p, expr->args[0], 0);
+    put_text(p, " != ");
+    put_operand(p, expr->args[0], 1);
+    if (own)
+        p->note = &p->ranges.notes.at[own->end];
+}
+
 static void put_subexpr(loom_printer *p, const loom_ast_expr *expr)
 {
     if (p->failed)
@@ -248,7 +274,10 @@ static void put_subexpr(loom_printer *p, const loom_ast_expr *expr)
         put_access(p, expr);
         break;
     default:
-        put_infix(p, expr);
+        if (is_unequal(p, expr))
+            put_unequal(p, expr);
+        else
+            put_infix(p, expr);
     }
 }
 

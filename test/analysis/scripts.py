@@ -222,7 +222,8 @@ int main(void)
         self.assertEqual(len(outputs), 1, outputs)
         clauses = [[sorted(re.findall(r"reduction\((.*?)\)", line)) for line in re.findall("#pragma omp parallel.*", code)] for code in versions[1:]]
         integers = ["+: histogram[0:8]", "+: total[0:1]", "max: most[0:1]"]
-        self.assertEqual(clauses, [[[], integers], [[], integers, ["+: sum[0:1]"]]])
+        self.assertEqual([own[0] for own in clauses], [[], []])
+        self.assertEqual([list(filter(None, own)) for own in clauses], [[integers], [integers, ["+: sum[0:1]"]]])
 
     # The macros have names that generated code might use.
     CORNERS = r"""

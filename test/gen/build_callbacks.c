@@ -155,7 +155,7 @@ TEST(callbacks_run_in_order_and_replace_nodes)
                      "  for (int c2 = 0; c2 <= 3; c2 += 1)\n"
                      "    if (on)\n"
                      "      A(c1, c2);\n"
-                     "  if (c1 <= 1 || c1 >= 3)\n"
+                     "  if (c1 != 2)\n"
                      "    if (on)\n"
                      "      B(c1);\n"
                      "}\n");

@@ -56,7 +56,7 @@ TEST_RANGE(code_has_the_shape, 0, (int)(sizeof shapes / sizeof *shapes))
 TEST(a_product_of_conditions_stays_a_product)
 {
     char *code = checked_code(shapes[3].input);
-    ck_assert_int_eq(count(code, "||"), 4);
+    ck_assert_int_eq(count(code, "!="), 4);
     free(code);
 }
 
