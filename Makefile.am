@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I build-aux
 AM_CPPFLAGS = -I$(srcdir)/lib -I$(srcdir)/include -D_GNU_SOURCE
-AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion $(APART_CFLAGS)
 AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)' NM='$(NM)';
 
 # The fragments add to these.

@@ -31,6 +31,11 @@ AC_DEFUN([LOOM_TRY_FLAG], [
 dnl The library's calls to its own public functions are direct.
 LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-semantic-interposition])
 LOOM_TRY_FLAG([LIBRARY_LDFLAGS], [-Wl,-Bsymbolic-functions])
+dnl Optimizing the shared library as a whole saves 5% of its time. All else, being linked many times
+dnl or installed as an archive, takes the ordinary code that the objects also have.
+AS_IF([test "$enable_shared $CFLAGS" = "yes -O2"],
+      [LOOM_TRY_FLAG([WHOLE_CFLAGS], [-flto=auto -ffat-lto-objects])])
+AS_IF([test -n "$WHOLE_CFLAGS"], [AC_SUBST([APART_CFLAGS], [-fno-lto])])
 dnl objcopy needs machine code, without a sanitizer's run-time library.
 LOOM_TRY_FLAG([SEAL_FLAGS], [-fno-sanitize=all])
 AS_CASE([$CFLAGS], [*-flto*], [AS_IF([$CC -flinker-output=nolto-rel -dumpspecs >/dev/null 2>&1],

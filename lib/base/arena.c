@@ -63,15 +63,9 @@ void *arena_alloc_slow(loom_ctx *ctx, struct arena *arena, size_t size)
     return arena->next - size;
 }
 
-void *arena_grow(loom_ctx *ctx, struct arena *arena, const void *array, size_t *capacity,
-                 size_t element_size)
+void *arena_double(loom_ctx *ctx, struct arena *arena, const void *array, size_t size)
 {
-    const size_t larger = *capacity ? 2 * *capacity : 8;
-    void *copy = arena_alloc(ctx, arena, larger * element_size);
-    if (*capacity)
-        memcpy(copy, array, *capacity * element_size);
-    *capacity = larger;
-    return copy;
+    return memcpy(arena_alloc(ctx, arena, 2 * size), array, size);
 }
 
 void arena_release_chunks(struct arena *arena, const struct chunk *keep)

@@ -49,10 +49,21 @@ __attribute__((returns_nonnull)) static inline void *arena_alloc(loom_ctx *ctx, 
     return arena->next - size;
 }
 
+/* A copy of the array, with as much room again. */
+__attribute__((returns_nonnull)) void *arena_double(loom_ctx *ctx, struct arena *arena,
+                                                    const void *array, size_t size);
+
 /* Copies a full array into a larger one and updates its capacity. */
-__attribute__((returns_nonnull)) void *arena_grow(loom_ctx *ctx, struct arena *arena,
-                                                  const void *array, size_t *capacity,
-                                                  size_t element_size);
+__attribute__((returns_nonnull)) static inline void *arena_grow(loom_ctx *ctx, struct arena *arena,
+                                                                const void *array, size_t *capacity,
+                                                                size_t element_size)
+{
+    const size_t size = *capacity * element_size;
+    void *larger =
+        size ? arena_double(ctx, arena, array, size) : arena_alloc(ctx, arena, 8 * element_size);
+    *capacity = size ? 2 * *capacity : 8;
+    return larger;
+}
 
 static inline struct arena_mark arena_mark(const struct arena *arena)
 {

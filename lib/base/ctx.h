@@ -67,6 +67,8 @@ struct loom_ctx {
     unsigned shortcuts;
     /* Tests set this to n to make the n-th next allocation fail. */
     uint64_t failing_allocation;
+    /* Tests set this to n to keep the n-th rival plan of each loop nest, good or bad. */
+    size_t forced_rival;
     /* The least that an arena takes at a time. With 0, which tests set before any other call,
      * there are no slabs either, and nearly any use of memory can fail. */
     size_t chunk_bytes;

@@ -106,7 +106,7 @@ void table_add(loom_ctx *ctx, struct table *table, uint64_t hash, void *entry)
     const size_t size = table->mask + 1;
     if (table->first_size)
         rebuild(ctx, table, table->first_size, table);
-    else if (6 * table->n >= 5 * size)
+    else if (8 * table->n >= 5 * size)
         rebuild(ctx, table, size < 1024 ? 4 * size : 2 * size, table);
     place(table->slots, table->mask, (struct slot){hash, entry});
     table->n++;

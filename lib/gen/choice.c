@@ -12,7 +12,7 @@ enum {
     /* Nor does effort see how hard the sets are. This many steps take about half a second. */
     MAX_STEPS = 2000000,
     /* A rival may take this many times the effort of the first plan, and a little more. */
-    MAX_GROWTH = 4,
+    MAX_GROWTH = 3,
     SPARE_EFFORT = 32,
     /* A choice that lost may win on top of later ones. */
     ROUNDS = 2,
@@ -181,12 +181,15 @@ static void try_splitting_all(loom_ctx *ctx, struct search *search)
 }
 
 /* Peeling that saves many tests, at a high price, may do better at one end alone. */
-static void try_peeling(loom_ctx *ctx, struct search *search, size_t whole, size_t depth)
+static void try_peeling(loom_ctx *ctx, struct search *search, size_t parent, size_t depth)
 {
-    if (!try_choice(ctx, search, whole, CHOICE_PEEL, depth))
+    if (!try_choice(ctx, search, parent, CHOICE_PEEL, depth))
         return;
     const size_t peeled = search->candidates.n - 1;
-    if (search->costs.at[peeled].total.tests > 0.85 * search->costs.at[whole].total.tests)
+    const struct cost *whole = &search->costs.at[parent];
+    const struct cost *own = &search->costs.at[peeled];
+    if (own->total.tests > 0.85 * whole->total.tests || own->size < 1.2 * whole->size ||
+        own->size > 2.5 * whole->size)
         return;
     try_choice(ctx, search, peeled, CHOICE_KEEP_START, depth);
     try_choice(ctx, search, peeled, CHOICE_KEEP_END, depth);
@@ -207,24 +210,6 @@ static void explore(loom_ctx *ctx, struct search *search, const size_t *parent, 
     }
 }
 
-/* Where a rival is far ahead of the best in one figure, a plan between the two may beat both. */
-static void look_between(loom_ctx *ctx, struct search *search)
-{
-    const struct cost best = search->costs.at[search->best];
-    size_t shortest = search->best;
-    size_t fastest = search->best;
-    for (size_t i = 0; i < search->costs.n; i++) {
-        if (search->costs.at[i].size < search->costs.at[shortest].size)
-            shortest = i;
-        if (search->costs.at[i].total.tests < search->costs.at[fastest].total.tests)
-            fastest = i;
-    }
-    if (score_is_far_behind(best.size, search->costs.at[shortest].size))
-        explore(ctx, search, &shortest, CHOICE_SPLIT, N_CHOICES - 1);
-    if (score_is_far_behind(best.total.tests, search->costs.at[fastest].total.tests))
-        explore(ctx, search, &fastest, CHOICE_MERGE, CHOICE_MERGE);
-}
-
 static void search_rivals(loom_ctx *ctx, struct search *search)
 {
     const size_t first = 0;
@@ -233,7 +218,15 @@ static void search_rivals(loom_ctx *ctx, struct search *search)
         explore(ctx, search, &search->best, 0, N_CHOICES - 1);
         if (search->candidates.n == 1)
             return;
-        look_between(ctx, search);
+        const size_t best = search->best;
+        const struct standing standing = score_standing(search->costs.at, search->costs.n, best);
+        if (standing.is_clear)
+            return;
+        /* Where a rival is far ahead of the best in one figure, a plan between may beat both. */
+        if (standing.shortest != best)
+            explore(ctx, search, &standing.shortest, CHOICE_SPLIT, N_CHOICES - 1);
+        if (standing.fastest != best)
+            explore(ctx, search, &standing.fastest, CHOICE_MERGE, CHOICE_MERGE);
         /* An early gain may have barred the way to a better plan. */
         explore(ctx, search, &first, CHOICE_MERGE, N_CHOICES - 1);
     }
@@ -252,6 +245,8 @@ void choose_plan(loom_ctx *ctx, const struct site *site, instance_list list, pla
     search.first_steps = ctx->steps - search.steps_before;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     search_rivals(ctx, &search);
+    if (ctx->forced_rival)
+        search.best = ctx->forced_rival % search.candidates.n;
     const struct candidate best = search.candidates.at[search.best];
     if (search.best == 0)
         arena_release(&ctx->scratch, mark);

@@ -1,6 +1,7 @@
 #include "gen/cost.h"
 
 #include "gen/sketch.h"
+#include "num/row.h"
 #include "set/project.h"
 #include "set/query.h"
 
@@ -8,7 +9,7 @@ enum { LEAST_VALUE = 24, VALUE_SPREAD = 76 };
 
 struct trial {
     loom_ctx *ctx;
-    LIST(num) values[2]; /* of the parameters and of the dimensions, by level */
+    num *values[2]; /* of the parameters and of the dimensions, by level */
     uint32_t random, first_level;
     bool is_top; /* parameters that cannot be large enough take their greatest value */
     struct cost cost;
@@ -25,9 +26,7 @@ static num *value_of(struct trial *trial, uint32_t level)
 {
     const bool is_dim = level >= LEVEL_DIM;
     const size_t position = level - (is_dim ? LEVEL_DIM : LEVEL_PARAM);
-    while (trial->values[is_dim].n <= position)
-        LIST_PUSH(trial->ctx, trial->values[is_dim], 0);
-    return &trial->values[is_dim].at[position];
+    return &trial->values[is_dim][position];
 }
 
 /* Of the constant and the first n terms. */
@@ -172,7 +171,8 @@ static void run_loop(struct trial *trial, const struct step *step, double weight
     if (trips == 0)
         return;
 
-    const num visits = num_min(trips, num_from_int(ctx, paths));
+    const bool are_alike = !(step->support & var_at(ctx, level)->bit);
+    const num visits = are_alike ? 1 : num_min(trips, num_from_int(ctx, paths));
     const int n_visits = (int)num_to_double(visits);
     const num phase = random_below(trial, trips);
     for (int i = 0; i < n_visits; i++) {
@@ -223,6 +223,8 @@ struct cost cost_estimate(loom_ctx *ctx, const struct site *site, instance_list 
     struct trial trial = {.ctx = ctx, .first_level = site_level(site)};
     const struct sketch sketch = sketch_plans(ctx, plans, site->domain);
     trial.cost.size = sketch.size;
+    trial.values[0] = row_zero(ctx, var_count_params(ctx));
+    trial.values[1] = row_zero(ctx, var_count_dims(ctx) + site->depth);
     for (uint32_t i = 0; i < COST_RUNS; i++) {
         const struct conj *facts = facts_of_run(ctx, site, list, i);
         trial.is_top = i == 0;

@@ -91,11 +91,9 @@ static void plan_typed(loom_ctx *ctx, const struct site *site, instance_list lis
         return;
     const plan_list plans = {out->at + first, out->n - first, 0};
     const enum choice choice = CHOICE_UNSWITCH + site->n_switches;
-    if (choice > CHOICE_UNSWITCH_AGAIN || !unswitch_is_possible(site, plans) ||
-        !site_chooses(site, choice))
-        return;
-    const struct set *condition = unswitch_condition(ctx, site, plans);
-    if (!condition)
+    const struct set *condition =
+        choice <= CHOICE_UNSWITCH_AGAIN ? unswitch_condition(ctx, site, plans) : NULL;
+    if (!condition || !site_chooses(site, choice))
         return;
     out->n = first;
     *site->job->n_copies = n_copies;

@@ -1,7 +1,6 @@
 #include "gen/facts.h"
 
 #include "set/coalesce.h"
-#include "set/lattice.h"
 #include "set/query.h"
 #include "set/simplify.h"
 
@@ -12,8 +11,6 @@ struct facts facts_add(loom_ctx *ctx, struct facts facts, const struct conj *con
     if (conj->n == 0)
         return facts;
     facts.hull = conj_intersect(ctx, facts.hull, conj);
-    if (conj->has_lattice)
-        facts.hull = lattice_triangulate(ctx, facts.hull);
     if (!facts.cases)
         return facts;
 

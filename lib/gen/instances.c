@@ -140,11 +140,10 @@ struct instances instances_settle(loom_ctx *ctx, struct instances instances, str
     return instances;
 }
 
-/* Settles the instances, and looks harder for equalities among their congruences. */
+/* Looks harder for equalities among the congruences of settled instances. */
 static struct instances sharpen(loom_ctx *ctx, struct instances instances, struct facts domain)
 {
     for (int round = 0; round < MAX_SHARPEN_ROUNDS; round++) {
-        instances = instances_settle(ctx, instances, domain);
         const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
         bool changed = false;
         for (size_t i = 0; i < instances.set->n; i++) {
@@ -152,10 +151,11 @@ static struct instances sharpen(loom_ctx *ctx, struct instances instances, struc
             changed |= parts[i] != instances.set->parts[i];
         }
         if (!changed)
-            return instances;
+            break;
         instances.set = set_make(ctx, parts, instances.set->n);
+        instances = instances_settle(ctx, instances, domain);
     }
-    return instances_settle(ctx, instances, domain);
+    return instances;
 }
 
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
@@ -165,13 +165,15 @@ static void add_live(loom_ctx *ctx, instance_list *list, struct instances instan
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     size_t n = 0;
     for (size_t i = 0; i < instances.set->n; i++) {
-        const struct conj *part = instances.set->parts[i];
-        if (!facts_exclude(ctx, domain, part))
-            parts[n++] = conj_detect_equalities(ctx, part, domain.hull);
+        if (!facts_exclude(ctx, domain, instances.set->parts[i]))
+            parts[n++] = instances.set->parts[i];
     }
     if (n == 0)
         return;
-    instances.set = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
+    if (instances.set->n > 1) {
+        instances.set = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
+        instances = instances_settle(ctx, instances, domain);
+    }
     instances = sharpen(ctx, instances, domain);
     if (instances.set->n > 0)
         LIST_PUSH(ctx, *list, instances);
@@ -438,7 +440,8 @@ instance_list instances_schedule(loom_ctx *ctx, instance_list list, const struct
             }
         }
         for (size_t k = 0; k < parts.n; k++) {
-            const struct instances part = sharpen(ctx, parts.at[k], domain);
+            const struct instances part =
+                sharpen(ctx, instances_settle(ctx, parts.at[k], domain), domain);
             if (part.set->n > 0)
                 LIST_PUSH(ctx, settled, part);
         }

@@ -92,8 +92,6 @@ static plan_list plan_body(loom_ctx *ctx, const struct scan *scan, struct aff va
             struct instances instances = list.at[i];
             if (instances.shift == shift) {
                 instances.shift = 0;
-                if (set_has_floors(instances.set))
-                    instances = instances_settle(ctx, instances, domain);
                 if (instances.set->n > 0)
                     LIST_PUSH(ctx, group, instances);
             } else if (num_less(shift, instances.shift) &&
@@ -152,8 +150,7 @@ static void plan_single_value(loom_ctx *ctx, struct scan *scan, struct aff equal
     for (size_t i = 0; i < scan->instances.n; i++) {
         struct instances *instances = &scan->instances.at[i];
         *instances = instances_substitute(ctx, *instances, subst_var(step.var, &step.value));
-        if (!set_has_floors(instances->set))
-            *instances = instances_settle(ctx, *instances, domain);
+        *instances = instances_settle(ctx, *instances, domain);
     }
     const plan_list body = plan_body(ctx, scan, step.value, domain);
     pending = undischarged(ctx, pending, body, site->domain.hull);
@@ -398,8 +395,7 @@ static void apply_stride(loom_ctx *ctx, struct scan *scan, const struct conj *re
     const struct conj *context = conj_add(ctx, site->domain.hull, congruence);
     if (scan->shadows->n > 1)
         scan->hull = conj_intersect(ctx, scan->hull, set_hull(ctx, scan->shadows, context));
-    scan->hull = conj_add(
-        ctx, conj_gist(ctx, conj_drop_rounding(ctx, scan->hull, context), context), congruence);
+    scan->hull = conj_add(ctx, conj_drop_rounding(ctx, scan->hull, context), congruence);
 }
 
 /* The bounds of the scaled dimension, as bounds of the dimension that the portion has. */

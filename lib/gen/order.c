@@ -55,7 +55,9 @@ static enum relative compare_at(loom_ctx *ctx, const struct instances *a, const 
         const struct conj *left = conj_project(ctx, a->set->parts[i], inner);
         for (size_t j = 0; j < b->set->n; j++) {
             const struct conj *right = conj_project(ctx, b->set->parts[j], inner);
-            if (order_follows(ctx, left, right, depth, domain))
+            /* Those with the same loop are taken to interleave, which is safe and mostly true. */
+            if ((left == right && !conj_lattice_at(left, inner - 1)) ||
+                order_follows(ctx, left, right, depth, domain))
                 return FOLLOWS;
             if (result != TIES && !facts_exclude(ctx, domain, conj_intersect(ctx, left, right)))
                 result = TIES;

@@ -10,11 +10,6 @@ enum {
 /* The ratio between two plans' figures from which a user would mind. */
 static const double far = 1.4;
 
-bool score_is_far_behind(double own, double rival)
-{
-    return own > far * rival;
-}
-
 bool costs_agree(const struct cost *a, const struct cost *b)
 {
     return a->total.calls <= 1.2 * b->total.calls && b->total.calls <= 1.2 * a->total.calls;
@@ -118,4 +113,20 @@ size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, siz
         }
     }
     return best;
+}
+
+struct standing score_standing(const struct cost *costs, size_t n, size_t best)
+{
+    struct standing standing = {.shortest = best, .fastest = best};
+    for (size_t i = 0; i < n; i++) {
+        if (costs[i].size < costs[standing.shortest].size && far * costs[i].size < costs[best].size)
+            standing.shortest = i;
+        if (costs[i].total.tests < costs[standing.fastest].total.tests &&
+            far * costs[i].total.tests < costs[best].total.tests)
+            standing.fastest = i;
+    }
+    standing.is_clear = standing.shortest == best && standing.fastest == best &&
+                        costs[best].size < 1.3 * costs->size &&
+                        costs[best].total.tests < 1.15 * costs->total.tests;
+    return standing;
 }

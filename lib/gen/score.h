@@ -7,13 +7,18 @@
 /* Rival plans make the same calls. If their estimates differ in those, the runs were too few. */
 bool costs_agree(const struct cost *a, const struct cost *b);
 
-/* Of two sizes, or of two numbers of tests. */
-bool score_is_far_behind(double own, double rival);
-
 /*
  * The position of the best of n costs. All are measured against the first. The one at split is
  * that of the plan with a loop for every piece, which shows how few tests are within reach.
  */
 size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, size_t split);
+
+/* How the best plan stands among its rivals. */
+struct standing {
+    size_t shortest, fastest; /* the best itself, unless another is far ahead in that figure */
+    bool is_clear;            /* none is, and the best gives up little against the first */
+};
+
+struct standing score_standing(const struct cost *costs, size_t n, size_t best);
 
 #endif

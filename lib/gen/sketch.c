@@ -68,6 +68,29 @@ static double own_size(loom_ctx *ctx, const struct plan *plan)
     return size;
 }
 
+static uint64_t set_support(const struct set *set)
+{
+    uint64_t support = 0;
+    for (size_t p = 0; set && p < set->n; p++)
+        support |= set->parts[p]->support;
+    return support;
+}
+
+static uint64_t support_of(step_list steps)
+{
+    uint64_t support = 0;
+    for (const struct step *step = steps.at; steps.n > 0; step++, steps.n--) {
+        const struct plan *plan = step->plan;
+        support |= step->support | set_support(step->condition);
+        if (plan && plan->kind == PLAN_ASSUME)
+            support |= set_support(plan->assumed.set);
+        else if (plan && plan->kind == PLAN_LOOP)
+            support |= plan->loop.bounds->support | plan->loop.stride.offset.form->support |
+                       set_support(plan->loop.lower_cases) | set_support(plan->loop.upper_cases);
+    }
+    return support;
+}
+
 static step_list sketch_list(loom_ctx *ctx, plan_list plans, struct facts facts, size_t open_ifs,
                              double *size);
 
@@ -111,6 +134,7 @@ static step_list sketch_list(loom_ctx *ctx, plan_list plans, struct facts facts,
             step =
                 sketch_if(ctx, branches_take(ctx, &plans, open_ifs, facts), facts, open_ifs, size);
         }
+        step.support = support_of(step.inside) | support_of(step.otherwise);
         LIST_PUSH(ctx, steps, step);
     }
     return steps;

@@ -13,6 +13,7 @@ struct step {
     const struct set *condition; /* of an if */
     size_t n_tests;              /* the most that the condition can take */
     step_list inside, otherwise;
+    uint64_t support; /* the bits of the variables that the tests and bounds inside use */
 };
 
 struct sketch {

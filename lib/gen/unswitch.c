@@ -10,24 +10,12 @@ enum {
     LOOP_WEIGHT = 4
 };
 
-static bool has_invariant(plan_list plans, uint32_t level, bool is_in_loop)
+static bool has_invariant_factor(const struct set *guard, uint32_t level)
 {
-    for (size_t i = 0; i < plans.n; i++) {
-        const struct plan *plan = plans.at[i];
-        const struct conj *part = plan->guard->n > 0 ? plan->guard->parts[0] : NULL;
-        if (is_in_loop && part && part->n > 0 && part->cons[0].aff.form->level < level)
-            return true;
-        /* Tests below a context may use parameters that the site does not have. */
-        if (plan->kind != PLAN_ASSUME &&
-            has_invariant(plan->children, level, is_in_loop || plan_repeats(plan)))
-            return true;
-    }
-    return false;
-}
-
-bool unswitch_is_possible(const struct site *site, plan_list plans)
-{
-    return has_invariant(plans, site_level(site), false);
+    for (size_t i = 0; i < guard->n; i++)
+        if (guard->parts[i]->n == 0 || guard->parts[i]->cons[0].aff.form->level >= level)
+            return false;
+    return true;
 }
 
 /* A condition that the guard needs, and that has no variable from level on. */
@@ -51,10 +39,10 @@ static void gather(loom_ctx *ctx, plan_list plans, uint32_t level, double weight
 {
     for (size_t i = 0; i < plans.n && found->n < MAX_GUARDS; i++) {
         const struct plan *plan = plans.at[i];
-        const struct set *factor = invariant_factor(ctx, plan->guard, level);
-        if (weight > 1 && !set_is_plain_universe(factor))
-            LIST_PUSH(ctx, *found, {factor, weight});
-        if (plan->kind != PLAN_ASSUME)
+        if (weight > 1 && has_invariant_factor(plan->guard, level))
+            LIST_PUSH(ctx, *found, {invariant_factor(ctx, plan->guard, level), weight});
+        /* Tests below a context may use parameters that the site does not have. */
+        if (plan->kind != PLAN_ASSUME && plan->children.n > 0)
             gather(ctx, plan->children, level, plan_repeats(plan) ? LOOP_WEIGHT * weight : weight,
                    found);
     }

@@ -4,9 +4,6 @@
 
 #include "gen/site.h"
 
-/* Whether a guard inside a loop of the plans, which were made at the site, has such a test. */
-bool unswitch_is_possible(const struct site *site, plan_list plans);
-
 /* The condition on outer variables that decides the most tests inside the loops, or NULL. */
 const struct set *unswitch_condition(loom_ctx *ctx, const struct site *site, plan_list plans);
 

@@ -179,14 +179,8 @@ const char *num_to_string(loom_ctx *ctx, num a)
     return mpz_get_str(SCRATCH(ctx, char, mpz_sizeinbase(value, 10) + 2), 10, value);
 }
 
-num num_gcd(loom_ctx *ctx, num a, num b)
+num gcd_of_positive(loom_ctx *ctx, num a, num b)
 {
-    a = num_abs(a);
-    b = num_abs(b);
-    if (a == 1 || b == 1)
-        return 1;
-    if (a == 0 || b == 0 || a == b)
-        return a | b;
     if (!num_is_small(a) || !num_is_small(b))
         return big_compute(ctx, BIG_GCD, a, b);
     const int shift = __builtin_ctzll((uint64_t)(a | b));

@@ -128,8 +128,18 @@ static inline num num_centred_mod(loom_ctx *ctx, num a, num b)
     return num_less(other, rest) ? -other : rest;
 }
 
+num gcd_of_positive(loom_ctx *ctx, num a, num b);
+
 /* Not negative. */
-num num_gcd(loom_ctx *ctx, num a, num b);
+static inline num num_gcd(loom_ctx *ctx, num a, num b)
+{
+    a = num_abs(a);
+    b = num_abs(b);
+    if (a == 1 || b == 1)
+        return 1;
+    return a == 0 || b == 0 || a == b ? a | b : gcd_of_positive(ctx, a, b);
+}
+
 num num_lcm(loom_ctx *ctx, num a, num b);
 /* Returns the gcd, which equals a * *x + b * *y. */
 num num_bezout(loom_ctx *ctx, num a, num b, num *x, num *y);

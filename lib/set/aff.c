@@ -50,6 +50,11 @@ const struct var *var_at(loom_ctx *ctx, uint32_t level)
     return make_plain(ctx, level);
 }
 
+size_t var_count_params(loom_ctx *ctx)
+{
+    return pool_of(ctx)->plain[0].n;
+}
+
 size_t var_count_dims(loom_ctx *ctx)
 {
     return pool_of(ctx)->plain[1].n;

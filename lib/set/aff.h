@@ -53,6 +53,8 @@ struct form {
 const struct var *var_at(loom_ctx *ctx, uint32_t level);
 /* No dimension from this one on has been used yet. */
 size_t var_count_dims(loom_ctx *ctx);
+/* The same for parameters. */
+size_t var_count_params(loom_ctx *ctx);
 /* Whether var is target or a floor that contains it. */
 bool var_involves(const struct var *var, const struct var *target);
 

@@ -4,7 +4,7 @@
 
 #include "set/pool.h"
 
-enum { MAX_BYTES = 64 * 1024 };
+enum { MAX_BYTES = 1024 * 1024 };
 
 struct entry {
     struct answer answer;

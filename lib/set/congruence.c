@@ -5,21 +5,8 @@
 #include "set/pool.h"
 #include "set/query.h"
 
-/* The whole expression may have room for only one multiple of the modulus. */
-static bool pin_by_range(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
-{
-    num low = 0;
-    if (conj_lower_bound(ctx, facts, con.aff, &low) != EXTENT_FINITE)
-        return false;
-    low = num_add(ctx, low, num_mod(ctx, -low, con.modulus));
-    *zero = aff_shift(ctx, con.aff, -low);
-    const struct aff room = aff_shift(ctx, aff_neg(*zero), num_add(ctx, con.modulus, -1));
-    return conj_implies(ctx, facts, con_normalize(ctx, con_ge(room))) ||
-           conj_implies(ctx, facts, con_normalize(ctx, con_ge(aff_neg(*zero))));
-}
-
-/* Or two close bounds may, and then the first solution past one of them is the only one. */
-static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
+/* Two close bounds may leave room for one solution only: the first past one of them. */
+static bool pin(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
 {
     const struct term top = form_top(con.aff.form);
     for (size_t i = 0; i + 1 < facts->n && top.coef == 1; i++) {
@@ -40,11 +27,6 @@ static bool pin_by_pair(loom_ctx *ctx, struct con con, const struct conj *facts,
             return true;
     }
     return false;
-}
-
-static bool pin(loom_ctx *ctx, struct con con, const struct conj *facts, struct aff *zero)
-{
-    return pin_by_range(ctx, con, facts, zero) || pin_by_pair(ctx, con, facts, zero);
 }
 
 /* Congruences modulo 3 and 4 have become one modulo 12, and either may pin the variable alone. */
@@ -73,7 +55,7 @@ static const struct conj *pin_all(loom_ctx *ctx, const struct conj *conj,
     for (size_t i = 0; i < conj->n && !ctx_is_thrifty(ctx); i++) {
         const struct con con = conj->cons[i];
         struct aff zero;
-        if (con.modulus <= 0 || con.aff.form->level < LEVEL_DIM || conj_states(context, con))
+        if (con.modulus <= 0 || conj_states(context, con))
             continue;
         const struct conj *facts = conj_intersect(ctx, conj, context);
         if (pin(ctx, con, facts, &zero) || pin_by_factor(ctx, con, facts, &zero))

@@ -206,7 +206,7 @@ static void narrow(struct interval *interval, struct con con)
 }
 
 /* Merges n sorted parallel constraints into result, which may start before cons. -1: false. */
-static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struct con *result)
+static __attribute__((noinline)) int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struct con *result)
 {
     const struct form *form =
         cons[0].aff.form->order & 1 ? cons[0].aff.form->negated : cons[0].aff.form;
@@ -240,61 +240,45 @@ static int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struc
     return count;
 }
 
-/* The usual run of parallel constraints: two bounds with room between them. */
-static inline bool is_plain_range(const struct con *cons, size_t n)
+/* 1 for a constraint without parallels, 2 for two bounds with room between them, otherwise 0. */
+static inline size_t plain_run(const struct con *cons, const struct con *end)
 {
     const struct form *form = cons[0].aff.form;
-    return n >= 2 && cons[1].aff.form == form->negated && form->n > 0 &&
-           (n == 2 || cons[2].aff.form != form->negated) && cons[0].modulus == CON_GE &&
-           cons[1].modulus == CON_GE && num_less(-cons[0].aff.constant, cons[1].aff.constant);
-}
-
-/* Starts at position first, before which nothing needs merging. */
-static bool merge_from(loom_ctx *ctx, struct con *cons, size_t first, size_t *length)
-{
-    const size_t n = *length;
-    size_t kept = first;
-    for (size_t i = first; i < n;) {
-        const struct form *form = cons[i].aff.form;
-        if (is_plain_range(cons + i, n - i)) {
-            cons[kept++] = cons[i++];
-            cons[kept++] = cons[i++];
-            continue;
-        }
-        size_t end = i + 1;
-        while (end < n && (cons[end].aff.form == form || cons[end].aff.form == form->negated))
-            end++;
-        if (form->n == 0) {
-            for (; i < end; i++)
-                if (cons[i].aff.constant < 0)
-                    return false;
-        } else if (end == i + 1) {
-            cons[kept++] = cons[i];
-        } else {
-            const int count = merge_parallel(ctx, cons + i, end - i, cons + kept);
-            if (count < 0)
-                return false;
-            kept += (size_t)count;
-        }
-        i = end;
-    }
-    *length = kept;
-    return true;
+    if (cons + 1 == end || (cons[1].aff.form != form && cons[1].aff.form != form->negated))
+        return 1;
+    const bool is_range = cons[1].aff.form == form->negated &&
+                          (cons + 2 == end || cons[2].aff.form != form->negated) &&
+                          cons[0].modulus == CON_GE && cons[1].modulus == CON_GE &&
+                          num_less(-cons[0].aff.constant, cons[1].aff.constant);
+    return is_range ? 2 : 0;
 }
 
 static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
 {
-    const size_t n = *length;
-    if (n > 0 && cons[0].aff.form->n == 0)
-        return merge_from(ctx, cons, 0, length);
-    for (size_t i = 0; i + 1 < n; i++) {
-        const struct form *form = cons[i].aff.form;
-        if (cons[i + 1].aff.form != form && cons[i + 1].aff.form != form->negated)
-            continue;
-        if (!is_plain_range(cons + i, n - i))
-            return merge_from(ctx, cons, i, length);
-        i++;
+    const struct con *end = cons + *length;
+    const struct con *from = cons;
+    struct con *kept = cons;
+    for (; from < end && from->aff.form->n == 0; from++)
+        if (from->aff.constant < 0)
+            return false;
+    while (from < end) {
+        size_t n = plain_run(from, end);
+        if (n > 0 && kept == from) {
+            from = kept += n;
+        } else if (n > 0) {
+            while (n-- > 0)
+                *kept++ = *from++;
+        } else {
+            const struct con *first = from;
+            while (from < end && from->aff.form->order >> 1 == first->aff.form->order >> 1)
+                from++;
+            const int count = merge_parallel(ctx, first, (size_t)(from - first), kept);
+            if (count < 0)
+                return false;
+            kept += count;
+        }
     }
+    *length = (size_t)(kept - cons);
     return true;
 }
 

@@ -4,8 +4,6 @@
 #include "set/pool.h"
 #include "set/query.h"
 
-/* Among more facts than this, only two-sided bounds are tried for a floor. */
-enum { MAX_FOR_SINGLE_BOUNDS = 16 };
 enum { MAX_FLOORS_IN_FACTS = 12 };
 
 const struct conj *floor_definition(loom_ctx *ctx, const struct var *floor, struct aff value)
@@ -156,18 +154,14 @@ static bool resolve(loom_ctx *ctx, const struct var *floor, const struct conj *f
     if (reduced != numerator && resolve_with(ctx, floor, reduced, facts, value))
         return true;
 
-    /* A constraint may bound the numerator against multiples of the divisor. */
-    for (size_t i = facts->n; i-- > 0;) {
+    /* A pair of constraints may bound the numerator against multiples of the divisor. */
+    for (size_t i = facts->n; i-- > 1;) {
         const struct form *form = facts->cons[i].aff.form;
-        const bool is_paired = i > 0 && facts->cons[i - 1].aff.form == form->negated;
-        if ((!is_paired && facts->n > MAX_FOR_SINGLE_BOUNDS) ||
+        if (facts->cons[i - 1].aff.form != form->negated ||
             (form->level > floor->level && floor->level < LEVEL_LOCAL))
             continue;
         if (facts->cons[i].modulus != CON_GE || (reduced->support & ~form->support) ||
             form_involves(form, floor) || form == numerator || form == numerator->negated)
-            continue;
-        /* Of the two bounds of a pair, the first has stood for both. */
-        if (i + 1 < facts->n && facts->cons[i + 1].aff.form == form->negated)
             continue;
         if (resolve_with(ctx, floor, form, facts, value) ||
             resolve_with(ctx, floor, form->negated, facts, value))

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The conjunctions of a pool from which on recent results are kept. */
-enum { MIN_CONJS_FOR_RECENT = 24 };
+enum { MIN_CONJS_FOR_RECENT = 12 };
 
 struct memo {
     struct memo_key key;
@@ -53,8 +53,8 @@ struct pool *pool_create(loom_ctx *ctx)
     else
         make_constants(ctx, pool);
     table_inherit(ctx, &pool->floors, 16, parent ? &parent->floors : NULL);
-    table_inherit(ctx, &pool->forms, 128, parent ? &parent->forms : NULL);
-    table_inherit(ctx, &pool->conjs, 128, parent ? &parent->conjs : NULL);
+    table_inherit(ctx, &pool->forms, 32, parent ? &parent->forms : NULL);
+    table_inherit(ctx, &pool->conjs, 32, parent ? &parent->conjs : NULL);
     table_init_cache(ctx, &pool->memo, 128);
     return ctx->current->parts[PART_POOL] = ctx->pool = pool;
 }

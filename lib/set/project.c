@@ -369,7 +369,6 @@ const struct conj *conj_shadow(loom_ctx *ctx, const struct conj *conj, uint32_t 
         return known;
 
     const struct arena_mark mark = arena_mark(&ctx->scratch);
-    conj = conj_simplify_floors(ctx, conj, conj_universe(ctx));
     conj = eliminate(ctx, conj, (struct projection){.level = level + 1, .floor_level = level});
     con_list cons = {0};
     for (size_t i = 0; i < conj->n; i++) {

@@ -415,15 +415,18 @@ bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con c
     if (con.aff.form->n == 0 && con.aff.constant >= 0)
         return true;
     ctx_spend(ctx, n / 32);
-    uint64_t support = 0;
+    uint64_t rising = con.aff.form->floored;
+    uint64_t falling = rising;
     for (size_t i = 0; i < n; i++) {
         const struct form *form = context[i].aff.form;
         if (may_state(form, con.aff.form) && plainly_implies(context[i], con))
             return true;
-        support |= form->support;
+        rising |= context[i].modulus == CON_GE ? form->rising : form->support;
+        falling |= context[i].modulus == CON_GE ? form->falling : form->support;
     }
+    /* A variable that nothing else stops in one direction can break the constraint. */
     if ((ctx->shortcuts & SHORTCUT_PRUNE) && con.modulus <= 0 &&
-        (con.aff.form->support & ~con.aff.form->floored & ~support))
+        ((con.aff.form->rising & ~rising) || (con.aff.form->falling & ~falling)))
         return false;
     struct con opposites[2];
     for (size_t i = con_negate(ctx, con, opposites); i-- > 0;)

@@ -408,6 +408,11 @@ static struct surplus parse_factor(struct parser *parser, bool inner, struct ope
     const bool touches_minus = lexer->at > start && lexer->at[-1] == '-';
     parser->is_regrouped = is_number && touches_minus != (sign < 0 && !inner);
     parse_primary(parser, result);
+    /* Most factors are no more than that. */
+    if (sign > 0 && lexer->token != '*' && !adjoins(lexer->token) && !is_division(lexer->token)) {
+        parser->is_regrouped = was_regrouped || (inner && parser->is_regrouped);
+        return (struct surplus){0};
+    }
     if (is_number && !inner) {
         result->value.linear.constant *= sign;
         sign = 1;

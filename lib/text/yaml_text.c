@@ -214,13 +214,23 @@ static bool has(const struct source *source, char c)
     return memchr(source->begin, c, source_length(source)) != NULL;
 }
 
+static bool has_tight_colon(const struct source *source)
+{
+    const char *at = source->begin;
+    while ((at = memchr(at, ':', (size_t)(source->end - at))) && ++at < source->end)
+        if (!is_blank(*at))
+            return true;
+    return false;
+}
+
 const char *yaml_text_prepare(loom_ctx *ctx, struct source *source)
 {
     if (has(source, '\\'))
         source_warn_of_backslashes(ctx, source);
     if (has(source, '\t') || has(source, '#'))
         rewrite(ctx, source, tidy(source, NULL), tidy);
-    const size_t length = space_keys(source, NULL);
+    const size_t length =
+        has_tight_colon(source) ? space_keys(source, NULL) : source_length(source);
     if (length > source_length(source))
         rewrite(ctx, source, length, space_keys);
     if (!has(source, '\\'))

@@ -29,6 +29,17 @@ TEST(expressions_have_the_parentheses_that_help)
     ast_ctx_close();
 }
 
+TEST(less_or_greater_is_written_as_unequal)
+{
+    print_without_casts();
+    expect_expr(OP(or, OP(lt, A, B), OP(gt, A, B)), "a != b");
+    expect_expr(OP(and, OP(or, OP(lt, A, B), OP(gt, A, B)), C), "a != b && c");
+    expect_expr(OP(eq, OP(or, OP(lt, A, B), OP(gt, A, B)), C), "(a != b) == c");
+    expect_expr(OP(or, OP(lt, A, B), OP(gt, A, C)), "a < b || a > c");
+    expect_expr(OP(or, OP(lt, A, B), OP(gt, B, A)), "a < b || b > a");
+    ast_ctx_close();
+}
+
 TEST(what_c_cannot_express_is_refused)
 {
     expect_expr(
