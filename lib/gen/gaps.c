@@ -5,7 +5,7 @@
 #include "set/query.h"
 
 /* Bounds on effort: a shadow is compared with a few of the latest members of a cluster. */
-enum { MAX_NEIGHBOURS = 4, SPARE_COMPARISONS = 512 };
+enum { MAX_NEIGHBOURS = 4, SPARE_COMPARISONS = 512, MAX_BRIDGED = 12 };
 /* In iterations. A wider bound on a gap that varies mostly stems from the range of a parameter. */
 enum { MAX_VARYING_GAP = 1024 };
 
@@ -84,4 +84,19 @@ const struct set *gaps_clusters(loom_ctx *ctx, const struct site *site, const st
         hulls = set_union(ctx, hulls, is_bounded ? set_from_conj(ctx, hull) : members);
     }
     return hulls;
+}
+
+const struct conj *gaps_bridge(loom_ctx *ctx, const struct site *site, const struct set *shadows)
+{
+    const struct conj *context = site->domain.hull;
+    for (size_t i = 0; i < shadows->n && shadows->n > 2 && shadows->n <= MAX_BRIDGED; i++) {
+        const struct conj *exists = facts_gist_conj(
+            ctx, site->domain, conj_project(ctx, shadows->parts[i], site_level(site)));
+        if (exists->n == 0)
+            continue;
+        const struct set *rest = set_subtract_in(ctx, shadows, set_from_conj(ctx, exists), context);
+        if (rest->n > 1 && gaps_clusters(ctx, site, rest, rest->n))
+            return exists;
+    }
+    return NULL;
 }

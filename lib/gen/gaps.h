@@ -13,4 +13,10 @@
 const struct set *gaps_clusters(loom_ctx *ctx, const struct site *site, const struct set *shadows,
                                 size_t limit);
 
+/*
+ * In a cluster, one shadow may be all that spans a gap between the others, as a loop from 0 to n
+ * does for statements at 0 and at n. Gives the condition under which it is not empty, or NULL.
+ */
+const struct conj *gaps_bridge(loom_ctx *ctx, const struct site *site, const struct set *shadows);
+
 #endif

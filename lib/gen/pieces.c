@@ -117,6 +117,26 @@ static const struct set *disjoint_pieces(loom_ctx *ctx, const struct site *site,
     return pieces;
 }
 
+/* As few regions as leave out the gaps, or else the given pieces. NULL for a single loop. */
+static const struct set *merged_regions(loom_ctx *ctx, const struct site *site,
+                                        const struct set *shadows, const struct set *pieces)
+{
+    const size_t in_row = 2 * (shadows->n < MAX_ROW ? shadows->n : MAX_ROW);
+    const size_t limit = in_row > MAX_PIECES_APART ? in_row : MAX_PIECES_APART;
+    const struct set *clusters = gaps_clusters(ctx, site, shadows, limit);
+    if (clusters) {
+        const struct set *apart = disjoint_pieces(ctx, site, clusters, limit);
+        return apart ? apart : pieces;
+    }
+    const struct conj *bridge = gaps_bridge(ctx, site, shadows);
+    if (!bridge)
+        return NULL;
+    const struct set *bridged = set_from_conj(ctx, bridge);
+    const struct set *rest = set_subtract_in(ctx, shadows, bridged, site->domain.hull);
+    rest = disjoint_pieces(ctx, site, set_coalesce(ctx, rest, site->domain.hull), limit);
+    return rest ? set_union(ctx, bridged, rest) : pieces;
+}
+
 /* Disjoint conjunctions, or NULL for a single loop. */
 static const struct set *default_regions(loom_ctx *ctx, const struct site *site, instance_list list)
 {
@@ -130,11 +150,7 @@ static const struct set *default_regions(loom_ctx *ctx, const struct site *site,
         disjoint_pieces(ctx, site, shadows, ctx_is_thrifty(ctx) ? MAX_PIECES / 4 : MAX_PIECES);
     if (pieces && (site->is_isolated || !site_chooses(site, CHOICE_MERGE)))
         return pieces;
-    const size_t in_row = 2 * (shadows->n < MAX_ROW ? shadows->n : MAX_ROW);
-    const size_t limit = in_row > MAX_PIECES_APART ? in_row : MAX_PIECES_APART;
-    const struct set *clusters = gaps_clusters(ctx, site, shadows, limit);
-    const struct set *apart = clusters ? disjoint_pieces(ctx, site, clusters, limit) : NULL;
-    return clusters && !apart ? pieces : apart;
+    return merged_regions(ctx, site, shadows, pieces);
 }
 
 /* The bounds that the instances state for the dimension, without any that follow from others. */

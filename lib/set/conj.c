@@ -206,7 +206,8 @@ static void narrow(struct interval *interval, struct con con)
 }
 
 /* Merges n sorted parallel constraints into result, which may start before cons. -1: false. */
-static __attribute__((noinline)) int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n, struct con *result)
+static __attribute__((noinline)) int merge_parallel(loom_ctx *ctx, const struct con *cons, size_t n,
+                                                    struct con *result)
 {
     const struct form *form =
         cons[0].aff.form->order & 1 ? cons[0].aff.form->negated : cons[0].aff.form;

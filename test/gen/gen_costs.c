@@ -106,6 +106,36 @@ TEST(a_flattened_nest_may_be_skewed_and_reversed)
     free(code);
 }
 
+/* The code has the part, and so many loops. */
+static const struct {
+    const char *name, *input, *part;
+    int loops;
+} trades[] = {
+    {"one test excludes a value",
+     "[n, p, q] -> { A[i] -> [i] : 0 <= i < n and p != q + 1 } { : } { }", "q + 1 != p", 1},
+    {"a loop of two that may stop early is written out",
+     "[n] -> { A[i] -> [floor(i/2), i] : 0 <= i < n } { : } { }", "A(2 * c0 + 1)", 1},
+    {"a plain loop of two stays", "[n] -> { A[i] -> [floor(i/2), i] : 0 <= i < 2n } { : } { }",
+     "A(c1)", 2},
+    {"the test that fails most often comes first",
+     "[n] -> { A[i] -> [i, 0] : 0 <= i < n; B[i] -> [i, 1] : 4 <= i < n and i mod 3 = 1 } { : }"
+     " { [i, s] -> atomic[0] }",
+     "if (c0 % 3 == 1 && c0 >= 4)", 1},
+    {"a flag leaves the inner loop",
+     "[n, m, p] -> { A[i, j] -> [i, j, 0] : 0 <= i < n and 0 <= j < m and p >= 1;"
+     " B[i, j] -> [i, j, 1] : 0 <= i < n and 0 <= j < m;"
+     " C[i, j] -> [i, j, 2] : 0 <= i < n and 0 <= j < m and p >= 1 } { : } { }",
+     "if (p >= 1) {\n    for (", 3},
+};
+
+TEST_RANGE(tests_are_few_and_cheap, 0, (int)(sizeof trades / sizeof *trades))
+{
+    char *code = checked_code(trades[_i].input);
+    ck_assert_msg(strstr(code, trades[_i].part) && count(code, "for (") == trades[_i].loops,
+                  "%s:\n%s", trades[_i].name, code);
+    free(code);
+}
+
 /* Two groups of short loops that lie the parameter g apart, each with its own length and start. */
 static char *distant_groups(int per_group, const char *context)
 {
@@ -121,14 +151,14 @@ static char *distant_groups(int per_group, const char *context)
     return text;
 }
 
-static void check_gap_is_skipped(loom_ctx *ctx, const char *text)
+static void check_gap_is_skipped(loom_ctx *ctx, const char *text, int last_sign)
 {
     loom_ast_node *ast = generate_from_text(ctx, text);
     ck_assert_msg(ast, "%s", loom_ctx_last_error_msg(ctx));
     struct verification v = {0};
     const char *fault = verify_ast(&v, ast, text);
     ck_assert_msg(!fault, "%s", fault);
-    for (int sign = -1; sign <= 1; sign += 2) {
+    for (int sign = -1; sign <= last_sign; sign += 2) {
         const struct params far = {1, {"g"}, {sign * 1000000000}};
         struct trace trace = {0};
         fault = interpret(ast, &far, 64, &trace, &v.texts);
@@ -151,9 +181,20 @@ TEST_RANGE(no_loop_scans_the_gap_between_statements, 0, 12)
         loom_ctx_set_max_steps(ctx, UINT64_C(1) << 40);
         ctx->steps = (UINT64_C(1) << 39) + 1;
     }
-    check_gap_is_skipped(ctx, text);
+    check_gap_is_skipped(ctx, text, 1);
     loom_ctx_free(ctx);
     free(text);
+}
+
+/* For g < 0, B is not there to span the gap. */
+TEST_RANGE(no_loop_scans_a_gap_that_an_empty_statement_leaves, 0, 2)
+{
+    const char *text = "[g] -> { A[] -> [0, 0, 0]; B[j] -> [floor(j/4), 1, j] : 0 <= j < g;"
+                       " C[] -> [floor(g/4), 2, 0] } { : } { }";
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_options_set_ast_build_favor(ctx, _i ? loom_favor_size : loom_favor_balance);
+    check_gap_is_skipped(ctx, text, -1);
+    loom_ctx_free(ctx);
 }
 
 TEST(no_loop_scans_the_gaps_in_a_long_row_of_statements)
@@ -163,7 +204,7 @@ TEST(no_loop_scans_the_gaps_in_a_long_row_of_statements)
     for (int k = 0; k < 40; k++)
         text = text_of(&texts, "%s S%d[i] -> [i + %d * g] : 0 <= i <= 1;", text, k, k);
     loom_ctx *ctx = loom_ctx_alloc();
-    check_gap_is_skipped(ctx, text_of(&texts, "%s } { : } { }", text));
+    check_gap_is_skipped(ctx, text_of(&texts, "%s } { : } { }", text), 1);
     loom_ctx_free(ctx);
     texts_free(&texts);
 }
