@@ -181,8 +181,11 @@ void plan_hoist(loom_ctx *ctx, struct plan *loop, struct facts domain)
             ctx, conj_add(ctx, shared, stride_constraint(ctx, loop->loop.stride, depth)));
         const struct con *congruence = conj_lattice_at(lattice, level);
         if (congruence && congruence->modulus > 0 &&
-            stride_of(ctx, *congruence).step != loop->loop.stride.step)
+            stride_of(ctx, *congruence).step != loop->loop.stride.step) {
             loop->loop.stride = stride_of(ctx, *congruence);
+            /* The body relies on the old stride, which the new one keeps only where they meet. */
+            shared = lattice;
+        }
     }
     loop->guard = set_from_conj(ctx, conj_outside(ctx, shared, level));
 }

@@ -41,8 +41,7 @@ static struct residue distance(loom_ctx *ctx, const struct site *site,
                                const struct part_stride *part, struct aff reference)
 {
     const struct conj *lattice =
-        lattice_triangulate(ctx, conj_intersect(ctx, lattice_of(ctx, part->projection),
-                                                lattice_of(ctx, site->domain.hull)));
+        conj_intersect(ctx, lattice_of(ctx, part->projection), lattice_of(ctx, site->domain.hull));
     struct residue residue =
         lattice_residue(ctx, lattice, aff_sub(ctx, part->stride.offset, reference));
     residue.modulus = num_gcd(ctx, residue.modulus, part->stride.step);
