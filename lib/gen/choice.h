@@ -8,14 +8,14 @@
 
 #include "gen/site.h"
 
-/* In the order in which they are tried. Those from CHOICE_SPLIT on buy speed with size. */
+/* In the order in which they are tried. From CHOICE_SPLIT on, they are about speed. */
 enum choice {
     CHOICE_UNFLATTEN,  /* two loops for a dimension such as 1000 i + j */
     CHOICE_MERGE,      /* one loop with guards, in place of pieces */
     CHOICE_SPLIT,      /* the reverse */
     CHOICE_SKIP,       /* a test for the few busy iterations, ahead of the inner loops */
     CHOICE_PEEL,       /* loops of their own for the ends, so that the middle needs no guards */
-    CHOICE_KEEP_START, /* where both ends would be peeled, only the other one */
+    CHOICE_KEEP_START, /* where both ends would be peeled, the start stays in the loop */
     CHOICE_KEEP_END,
     CHOICE_SLICE,    /* no loop for a few iterations that differ */
     CHOICE_UNSWITCH, /* versions of the loops, by a test that does not depend on them */

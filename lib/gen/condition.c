@@ -1,5 +1,7 @@
 #include "gen/condition.h"
 
+#include <string.h>
+
 #include "gen/plan.h"
 #include "gen/sum.h"
 #include "gen/wide.h"
@@ -144,15 +146,41 @@ static bool find_factor(const struct set *set, struct con *factor)
 }
 
 /* Balanced, so that a long list stays shallow. */
-static const struct draft *draft_any(loom_ctx *ctx, const struct scope *scope,
-                                     const struct conj *const *parts, size_t n)
+static const struct draft *draft_any(loom_ctx *ctx, const struct draft *const *drafts, size_t n)
 {
     if (n == 1)
-        return draft_conj(ctx, *scope, parts[0]);
+        return drafts[0];
     const size_t split = n <= 32 ? n - 1 : n / 2;
-    const struct draft *left = draft_any(ctx, scope, parts, split);
-    return draft_binary(ctx, loom_ast_expr_op_or, left,
-                        draft_any(ctx, scope, parts + split, n - split));
+    const struct draft *left = draft_any(ctx, drafts, split);
+    return draft_binary(ctx, loom_ast_expr_op_or, left, draft_any(ctx, drafts + split, n - split));
+}
+
+/* A nearby part that excludes one value together with the part at i; or i itself. */
+static size_t other_side(loom_ctx *ctx, const struct set *set, size_t i)
+{
+    const struct conj *own = set->parts[i];
+    for (size_t j = i + 1; own->n == 1 && j < set->n && j <= i + MAX_FACTOR_PARTS; j++)
+        if (set->parts[j]->n == 1 && cons_exclude_one(ctx, own->cons[0], set->parts[j]->cons[0]))
+            return j;
+    return i;
+}
+
+/* Of parts that have no factor in common. */
+static const struct draft *draft_union(loom_ctx *ctx, const struct scope *scope,
+                                       const struct set *set)
+{
+    bool *is_written = memset(SCRATCH(ctx, bool, set->n), 0, set->n);
+    draft_list drafts = {0};
+    for (size_t i = 0; i < set->n; i++) {
+        if (is_written[i])
+            continue;
+        const size_t other = other_side(ctx, set, i);
+        is_written[other] = true;
+        LIST_PUSH(ctx, drafts,
+                  other == i ? draft_conj(ctx, *scope, set->parts[i])
+                             : draft_unequal(ctx, scope, set->parts[i]->cons[0]));
+    }
+    return draft_any(ctx, drafts.at, drafts.n);
 }
 
 /* The parts that have con, without it; and the other parts. */
@@ -170,26 +198,6 @@ static const struct set *divide(loom_ctx *ctx, const struct set *set, struct con
     }
     *others = set_make(ctx, without.at, without.n);
     return set_make(ctx, with.at, with.n);
-}
-
-/* Of parts that have no factor in common. */
-static const struct draft *draft_union(loom_ctx *ctx, const struct scope *scope,
-                                       const struct set *set)
-{
-    for (size_t i = 0; i < set->n && i < MAX_FACTOR_PARTS; i++) {
-        for (size_t j = i + 1; j < set->n && set->parts[i]->n == 1; j++) {
-            const struct con side = set->parts[i]->cons[0];
-            if (set->parts[j]->n != 1 || !cons_exclude_one(ctx, side, set->parts[j]->cons[0]))
-                continue;
-            const struct draft *unequal = draft_unequal(ctx, scope, side);
-            divide(ctx, set, set->parts[j]->cons[0], &set);
-            divide(ctx, set, side, &set);
-            return set->n == 0 ? unequal
-                               : draft_binary(ctx, loom_ast_expr_op_or, unequal,
-                                              draft_union(ctx, scope, set));
-        }
-    }
-    return draft_any(ctx, scope, set->parts, set->n);
 }
 
 const struct draft *draft_condition(loom_ctx *ctx, const struct scope *scope, const struct set *set)

@@ -63,7 +63,6 @@ static __attribute__((noinline)) void plan_versions(loom_ctx *ctx, const struct 
             continue;
         struct site inner = *site;
         inner.n_switches++;
-        inner.threads = uniform_in_set(ctx, site->threads, condition);
         inner.domain = facts_add_set(ctx, site->domain, guards[i]);
         plan_typed(ctx, &inner, instances_restrict(ctx, list, set_universe(ctx), inner.domain),
                    type, &bodies[i]);

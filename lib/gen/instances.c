@@ -158,6 +158,20 @@ static struct instances sharpen(loom_ctx *ctx, struct instances instances, struc
     return instances;
 }
 
+/* Projection finds the equalities among inequalities, except where it has to round. */
+static bool may_hide_equality(const struct conj *conj)
+{
+    for (size_t i = 0; i < conj->n; i++) {
+        const struct form *form = conj->cons[i].aff.form;
+        size_t k = 0;
+        while (k < form->n && num_abs(form->terms[k].coef) != 1)
+            k++;
+        if (k == form->n && conj->cons[i].modulus == CON_GE)
+            return true;
+    }
+    return false;
+}
+
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
                      struct facts domain)
 {
@@ -165,12 +179,14 @@ static void add_live(loom_ctx *ctx, instance_list *list, struct instances instan
     const struct conj **parts = SCRATCH(ctx, const struct conj *, instances.set->n);
     size_t n = 0;
     for (size_t i = 0; i < instances.set->n; i++) {
-        if (!facts_exclude(ctx, domain, instances.set->parts[i]))
-            parts[n++] = instances.set->parts[i];
+        const struct conj *part = instances.set->parts[i];
+        if (!facts_exclude(ctx, domain, part))
+            parts[n++] =
+                may_hide_equality(part) ? conj_detect_equalities(ctx, part, domain.hull) : part;
     }
     if (n == 0)
         return;
-    if (instances.set->n > 1) {
+    if (instances.set->n > 1 || parts[0] != instances.set->parts[0]) {
         instances.set = set_coalesce(ctx, set_make(ctx, parts, n), domain.hull);
         instances = instances_settle(ctx, instances, domain);
     }

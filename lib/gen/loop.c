@@ -18,6 +18,9 @@
 
 enum { MAX_IDLE_NESTING = 2, MAX_PEELED_NESTING = 2 };
 
+/* Planning a body again at each of many levels would take exponential time. */
+enum { MAX_REPEATED_STEPS = 20000 };
+
 /* Of more cases of a bound than this, each is compared with only a few others. */
 enum { MANY_CASES = 64, NEAR_CASES = 16 };
 
@@ -444,11 +447,12 @@ static __attribute__((noinline)) bool plan_peeled(loom_ctx *ctx, const struct sc
 /* Plans the portion again, one iteration at a time. False if that is not chosen. */
 static __attribute__((noinline)) bool plan_sliced(loom_ctx *ctx, const struct scan *scan,
                                                   struct portion portion, const struct plan *loop,
-                                                  plan_list *out)
+                                                  size_t n_copies, plan_list *out)
 {
     const struct slices slices = peel_slices(ctx, loop);
     if (slices.n == 0 || !site_chooses(scan->site, CHOICE_SLICE))
         return false;
+    *scan->site->job->n_copies = n_copies;
     const struct aff start =
         scale_up(ctx, scan, conj_add(ctx, conj_universe(ctx), slices.start))->cons[0].aff;
     struct site site = *scan->site;
@@ -467,7 +471,8 @@ static __attribute__((noinline)) bool plan_sliced(loom_ctx *ctx, const struct sc
 /* An equality on the dimension that every guard inside has, though the shadows did not show it. */
 static const struct con *late_equality(const struct plan *loop, uint32_t level)
 {
-    const struct con *con = conj_lattice_at(loop->children.at[0]->guard->parts[0], level);
+    const struct set *first = loop->children.at[0]->guard;
+    const struct con *con = first->n > 0 ? conj_lattice_at(first->parts[0], level) : NULL;
     if (!con || con->modulus != CON_EQ || form_find_floor(con->aff.form, level))
         return NULL;
     for (size_t i = 0; i < loop->children.n; i++) {
@@ -485,10 +490,12 @@ static void append_loop(loom_ctx *ctx, const struct scan *scan, struct portion p
 {
     const struct site *site = scan->site;
     const size_t n_copies = *site->job->n_copies;
+    const uint64_t deadline = ctx->steps + MAX_REPEATED_STEPS;
     struct plan *loop = plan_iterations(ctx, scan, false);
     if (!loop)
         return;
-    const struct con *equality = late_equality(loop, site_level(site));
+    const struct con *equality =
+        ctx->steps < deadline ? late_equality(loop, site_level(site)) : NULL;
     if (equality) {
         struct scan single = *scan;
         single.hull = conj_add(ctx, scan->hull, *equality);
@@ -500,7 +507,7 @@ static void append_loop(loom_ctx *ctx, const struct scan *scan, struct portion p
         LIST_PUSH(ctx, *out, loop);
         return;
     }
-    if (portion.type == LOOP_DEFAULT && plan_sliced(ctx, scan, portion, loop, out))
+    if (portion.type == LOOP_DEFAULT && plan_sliced(ctx, scan, portion, loop, n_copies, out))
         return;
     /* Separation saw each statement whole, but its unrolled copies have bounds of their own. */
     const bool must_peel = portion.type == LOOP_SEPARATE && *site->job->n_copies > n_copies &&

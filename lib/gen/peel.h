@@ -7,7 +7,10 @@
 /* Whether a guard inside the loop is a plain bound, or a single value, of its dimension. */
 bool peel_is_possible(const struct plan *loop);
 
-/* Bounds on the dimension within which such guards have one outcome. May be the universe. */
+/*
+ * Bounds on the dimension within which such guards have one outcome. May be the universe.
+ * widest is the shadow that has most of the work, and so tells the core from the ends.
+ */
 const struct conj *peel_core(loom_ctx *ctx, const struct plan *loop, const struct conj *widest);
 
 /* The core and disjoint regions for the rest, in ascending order of the dimension. */

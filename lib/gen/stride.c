@@ -206,7 +206,7 @@ instance_list stride_line_up(loom_ctx *ctx, const struct site *site, instance_li
     bool is_whole = list.n > 1;
     const stride_list strides =
         is_whole ? part_strides(ctx, site, list, &is_whole) : (stride_list){0};
-    if (!is_whole)
+    if (!is_whole || strides.n == 0)
         return list;
     num *residues = SCRATCH(ctx, num, list.n);
     const num step = choose_stride(ctx, site, strides, residues).step;

@@ -261,6 +261,9 @@ static struct sum write_sum(loom_ctx *ctx, const struct scope *scope, struct aff
     return sum;
 }
 
+/* A larger common denominator would bring the numerator much nearer to overflow. */
+enum { MAX_DENOMINATOR = 12 };
+
 /* Floors whose remainders are known are fractions, and several of those add up to one. */
 static struct aff add_up_fractions(loom_ctx *ctx, struct aff aff, const struct conj *facts)
 {
@@ -276,6 +279,8 @@ static struct aff add_up_fractions(loom_ctx *ctx, struct aff aff, const struct c
             !lattice_remainder(ctx, facts, floor->numerator, floor->divisor, &remainder))
             continue;
         const num common = num_lcm(ctx, divisor, floor->divisor);
+        if (num_less(MAX_DENOMINATOR, common))
+            continue;
         const num factor = num_mul(ctx, term.coef, num_floor_div(ctx, common, floor->divisor));
         const struct aff multiple = aff_shift(ctx, floor->numerator, -remainder);
         numerator =

@@ -38,11 +38,22 @@ const char *c_spelling(const loom_printer *p, enum loom_ast_expr_op_type op)
     return p->names[op] ? p->names[op] : operators[op].symbol;
 }
 
+/* Without calls and accesses, which may have effects or give a NaN. */
+static bool is_arithmetic(const loom_ast_expr *expr)
+{
+    for (unsigned i = 0; i < expr->n_args; i++)
+        if (!is_arithmetic(expr->args[i]))
+            return false;
+    return expr->op < loom_ast_expr_op_call;
+}
+
 /* x < y || x > y, which is how the generator says x != y. */
 static bool is_unequal(const loom_printer *p, const loom_ast_expr *expr)
 {
     if (expr->op != loom_ast_expr_op_or || expr->args[0]->op != loom_ast_expr_op_lt ||
         expr->args[1]->op != loom_ast_expr_op_gt)
+        return false;
+    if (!is_arithmetic(expr->args[0]))
         return false;
     /* A client that renames these may mean something else by them. */
     if (p->names[loom_ast_expr_op_or] || p->names[loom_ast_expr_op_lt] ||

@@ -36,6 +36,7 @@ TEST(less_or_greater_is_written_as_unequal)
     expect_expr(OP(and, OP(or, OP(lt, A, B), OP(gt, A, B)), C), "a != b && c");
     expect_expr(OP(eq, OP(or, OP(lt, A, B), OP(gt, A, B)), C), "(a != b) == c");
     expect_expr(OP(or, OP(lt, A, B), OP(gt, A, C)), "a < b || a > c");
+    expect_expr(OP(or, OP(lt, OP(call, A), B), OP(gt, OP(call, A), B)), "a() < b || a() > b");
     expect_expr(OP(or, OP(lt, A, B), OP(gt, B, A)), "a < b || b > a");
     ast_ctx_close();
 }

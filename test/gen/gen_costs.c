@@ -121,6 +121,15 @@ static const struct {
      "[n] -> { A[i] -> [i, 0] : 0 <= i < n; B[i] -> [i, 1] : 4 <= i < n and i mod 3 = 1 } { : }"
      " { [i, s] -> atomic[0] }",
      "if (c0 % 3 == 1 && c0 >= 4)", 1},
+    {"statements on different residues share the stride that they have in common",
+     "[n] -> { A[i, j] -> [2i + 2, 2j] : 0 <= i, j < n and (i + j) mod 2 = 0;"
+     " B[i, j] -> [i, 4j + 2] : 0 <= i, j < n; C[i, j] -> [i, 4j] : 0 <= i, j < n } { : }"
+     " { [i, j] -> atomic[k] }",
+     "c1 += 2", 2},
+    {"one factor of a modulus leaves a single value",
+     "[n, t, u] -> { A[i] -> [floor(i/4), i mod 4] : 0 <= i < n and (i - t) mod 4 = 0 and"
+     " (i - u) mod 3 = 0 } [t, u] -> { : 0 <= t <= 3 and 0 <= u <= 2 } { }",
+     "A(t + 4 * c0)", 1},
     {"a flag leaves the inner loop",
      "[n, m, p] -> { A[i, j] -> [i, j, 0] : 0 <= i < n and 0 <= j < m and p >= 1;"
      " B[i, j] -> [i, j, 1] : 0 <= i < n and 0 <= j < m;"

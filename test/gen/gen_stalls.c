@@ -246,3 +246,47 @@ TEST(full_tiles_among_many_bounds_take_few_steps)
     free(code);
     texts_free(&texts);
 }
+
+TEST(equalities_found_late_take_no_exponential_time)
+{
+    struct texts texts = {0};
+    const char *tuple = "z";
+    const char *set = "z = 0";
+    for (int k = 0; k < 24; k++) {
+        tuple = text_of(&texts, "%s, x%d, y%d", tuple, k, k);
+        set = text_of(&texts, "%s and 0 <= x%d <= 3 and 5x%d < 7y%d <= 5x%d + 2 and y%d <= 1", set,
+                      k, k, k, k, k);
+    }
+    uint64_t steps = 0;
+    free(code_of(text_of(&texts, "{ A[%s] -> [%s] : %s } { : } { }", tuple, tuple, set), false,
+                 &steps));
+    ck_assert_uint_lt(steps, 5000000);
+    texts_free(&texts);
+}
+
+TEST(a_long_list_of_unequal_values_stays_shallow)
+{
+    struct texts texts = {0};
+    const char *params = "p";
+    const char *set = "p != 1";
+    for (int k = 0; k < 100; k++) {
+        params = text_of(&texts, "%s, p%d", params, k);
+        set = text_of(&texts, "%s or p%d != 1", set, k);
+    }
+    uint64_t steps = 0;
+    char *code = code_of(text_of(&texts, "[%s] -> { A[] -> [0] : %s } { : } { }", params, set),
+                         false, &steps);
+    ck_assert_msg(!strstr(code, ")))))))") && strstr(code, "p99 != 1"), "%s", code);
+    free(code);
+    texts_free(&texts);
+}
+
+TEST(exact_quotients_keep_their_large_divisors)
+{
+    uint64_t steps = 0;
+    char *code = code_of("[p, q] -> { A[floor(p/1000) + floor(q/1001)] -> [0] :"
+                         " p mod 1000 = 0 and q mod 1001 = 0 } { : } { }",
+                         false, &steps);
+    ck_assert_msg(strstr(code, "A((p / 1000) + (q / 1001))"), "%s", code);
+    free(code);
+}
