@@ -58,6 +58,7 @@ struct search {
     size_t effort;   /* of all the candidates */
     uint64_t steps_before, first_steps;
     int paths;
+    bool is_split_idle;         /* splitting everywhere has changed nothing */
     LIST(struct choices) tried; /* also those that led to no candidate */
     LIST(struct candidate) candidates;
     LIST(struct cost) costs; /* of the candidates, once there are estimates */
@@ -142,7 +143,8 @@ static size_t rival_effort(const struct search *search)
 static bool try_choice(loom_ctx *ctx, struct search *search, size_t parent, enum choice choice,
                        size_t depth)
 {
-    if (!(search->candidates.at[parent].choices.offered[choice] >> depth & 1))
+    if (!(search->candidates.at[parent].choices.offered[choice] >> depth & 1) ||
+        (choice == CHOICE_SPLIT && search->is_split_idle))
         return false;
     /* An idle scan of a flattened nest can take any time, so that choice is never passed over. */
     if (choice != CHOICE_UNFLATTEN && !may_go_on(ctx, search))
@@ -178,6 +180,9 @@ static void try_splitting_all(loom_ctx *ctx, struct search *search)
     made->taken[CHOICE_SPLIT] = made->offered[CHOICE_SPLIT];
     search->tried.at[search->tried.n - 1] = *made;
     judge(ctx, search);
+    const struct cost *costs = search->costs.at;
+    search->is_split_idle = costs[search->split].size == costs->size &&
+                            costs[search->split].total.tests == costs->total.tests;
 }
 
 /* Peeling that saves many tests, at a high price, may do better at one end alone. */

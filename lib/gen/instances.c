@@ -169,7 +169,7 @@ static bool may_hide_equality(const struct conj *conj)
         if (k == form->n && conj->cons[i].modulus == CON_GE)
             return true;
     }
-    return false;
+    return conj->floored;
 }
 
 static void add_live(loom_ctx *ctx, instance_list *list, struct instances instances,
