@@ -248,7 +248,7 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     if (inner.generated.hull->is_false)
         return NULL;
     if (plan->instances.n > 0 && !loop->is_degenerate && !loop->upper_cases &&
-        bounds_on(ctx, loop->bounds, loop->depth, -1)->n == 0)
+        !has_bound(loop->bounds, LEVEL_DIM + (uint32_t)loop->depth, -1))
         report_endless(ctx, emitter, plan, iterator);
     names_check(ctx, &emitter->names, &inner, plan);
     const struct header header = header_write(ctx, scope, loop, iterator);

@@ -33,15 +33,6 @@ struct scan {
     num scale, origin; /* the user's coordinate is scale * dimension + origin + shift */
 };
 
-/* Whether a shadow has a lower (sign 1) or upper (sign -1) bound. */
-static bool is_bounded(const struct conj *shadow, uint32_t level, num sign)
-{
-    for (size_t i = shadow->n; i-- > 0 && shadow->cons[i].aff.form->level == level;)
-        if (shadow->cons[i].modulus == CON_EQ || sign * form_top(shadow->cons[i].aff.form).coef > 0)
-            return true;
-    return false;
-}
-
 /* Keeps the parts that meet the region, and takes the hull of their shadows. */
 static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
 {
@@ -59,8 +50,8 @@ static void survey(loom_ctx *ctx, struct scan *scan, struct portion portion)
             if (shadow->is_false)
                 continue;
             /* A part that only looks endless must not make the loop so. */
-            if (!(is_bounded(shadow, site_level(site), 1) &&
-                  is_bounded(shadow, site_level(site), -1)) &&
+            if (!(has_bound(shadow, site_level(site), 1) &&
+                  has_bound(shadow, site_level(site), -1)) &&
                 set_is_empty(
                     ctx,
                     facts_restrict(ctx, site->domain,
@@ -199,14 +190,15 @@ static bool find_single_value(loom_ctx *ctx, const struct scan *scan, struct aff
 static bool may_repeat(loom_ctx *ctx, const struct scan *scan)
 {
     const struct site *site = scan->site;
-    const struct conj *lower = bounds_on(ctx, scan->hull, site->depth, 1);
-    if (lower->n == 0)
-        return true;
-    /* Then the point one step back meets the lower bounds too. */
     const struct var *dim = var_dim(ctx, site->depth);
-    const struct aff back = aff_shift(ctx, aff_var(ctx, dim), -scan->stride.step);
-    const struct conj *previous = conj_substitute(ctx, lower, subst_var(dim, &back));
-    return !facts_exclude(ctx, site->domain, conj_intersect(ctx, scan->hull, previous));
+    /* Then the point one step back meets the lower bounds too. */
+    con_list cons = cons_join(ctx, scan->hull, conj_universe(ctx));
+    for (struct con *con = cons.at; con < cons.at + cons.n; con++) {
+        const struct term top = form_top(con->aff.form);
+        if (con->modulus == CON_GE && top.var == dim && top.coef > 0)
+            con->aff = aff_shift(ctx, con->aff, num_mul(ctx, -top.coef, scan->stride.step));
+    }
+    return !facts_exclude(ctx, site->domain, conj_from_normal(ctx, cons.at, cons.n));
 }
 
 /* For very many cases: drops each that one of the last few kept covers, and the other way round. */
@@ -279,9 +271,9 @@ static struct loop describe_loop(loom_ctx *ctx, const struct scan *scan, bool is
         loop.band_member = (int)(site_member(site));
         loop.is_coincident = site->band->band->members[loop.band_member].coincident;
     }
-    if (bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0)
+    if (!has_bound(loop.bounds, site_level(site), 1))
         loop.lower_cases = bound_cases(ctx, scan, 1);
-    if (bounds_on(ctx, loop.bounds, site->depth, -1)->n == 0)
+    if (!has_bound(loop.bounds, site_level(site), -1))
         loop.upper_cases = bound_cases(ctx, scan, -1);
     return loop;
 }
@@ -307,7 +299,7 @@ static _Noreturn void fail_unbounded(loom_ctx *ctx, const struct scan *scan)
         const struct set *shadows =
             instances_shadow(ctx, instances_single(instances), site->depth, site->domain);
         for (size_t p = 0; p < shadows->n; p++)
-            if (!is_bounded(shadows->parts[p], site_level(site), 1))
+            if (!has_bound(shadows->parts[p], site_level(site), 1))
                 site_fail(ctx, site, loom_error_invalid, instances->statement,
                           "has no lower bound");
     }
@@ -320,7 +312,7 @@ static struct plan *plan_iterations(loom_ctx *ctx, const struct scan *scan, bool
     const struct site *site = scan->site;
     const uint32_t level = site_level(site);
     struct loop loop = describe_loop(ctx, scan, is_degenerate);
-    if (!loop.lower_cases && bounds_on(ctx, loop.bounds, site->depth, 1)->n == 0)
+    if (!loop.lower_cases && !has_bound(loop.bounds, site_level(site), 1))
         fail_unbounded(ctx, scan);
     const struct conj *pending = conj_outside(ctx, scan->hull, level);
     const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),

@@ -61,6 +61,14 @@ const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t d
     return conj_from_normal(ctx, bounds.at, bounds.n);
 }
 
+bool has_bound(const struct conj *shadow, uint32_t level, num sign)
+{
+    for (size_t i = shadow->n; i-- > 0 && shadow->cons[i].aff.form->level == level;)
+        if (shadow->cons[i].modulus == CON_EQ || sign * form_top(shadow->cons[i].aff.form).coef > 0)
+            return true;
+    return false;
+}
+
 const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t depth, num sign)
 {
     const struct arena_mark mark = arena_mark(&ctx->scratch);

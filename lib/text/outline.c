@@ -239,11 +239,12 @@ static void read_value(struct stream *stream, int key, struct outline *node)
 
 static int event_key(const struct stream *stream)
 {
-    for (int key = 0; key < N_KEYS; key++)
-        if (scalar_is(stream, key_name(key)))
-            return key;
     if (stream->event.type != YAML_SCALAR_EVENT)
         fail(stream, event_place(stream), "expected a key");
+    const char initial = (char)*stream->event.data.scalar.value;
+    for (int key = 0; key < N_KEYS; key++)
+        if (*key_name(key) == initial && scalar_is(stream, key_name(key)))
+            return key;
     if (stream->depth == 1 && (scalar_is(stream, "function") || scalar_is(stream, "statements")))
         fail(stream, event_place(stream),
              "this key belongs at the top of a kernel file, which needs a target (--target)");
