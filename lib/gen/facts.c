@@ -114,6 +114,8 @@ const struct conj *facts_gist_conj(loom_ctx *ctx, struct facts facts, const stru
 
 const struct set *facts_gist(loom_ctx *ctx, struct facts facts, const struct set *set)
 {
+    if (set_is_plain_universe(set))
+        return set;
     if (set->n == 1)
         return set_from_conj(ctx, facts_gist_conj(ctx, facts, set->parts[0]));
     const struct arena_mark mark = arena_mark(&ctx->scratch);

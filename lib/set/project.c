@@ -338,7 +338,7 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
         }
     }
     arena_release(&ctx->scratch, mark);
-    return conj_simplify(ctx, conj, universe);
+    return projection.is_exact ? conj_simplify(ctx, conj, universe) : conj;
 }
 
 const struct conj *conj_project(loom_ctx *ctx, const struct conj *conj, uint32_t level)

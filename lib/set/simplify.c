@@ -241,7 +241,8 @@ const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struc
     result = drop_stated(ctx, conj, context);
     if (result->floored)
         result = conj_simplify_floors(ctx, conj_simplify(ctx, result, context), context);
-    result = conj_simplify(ctx, result, context);
+    if (result->floored || result->has_lattice || context->has_lattice)
+        result = conj_simplify(ctx, result, context);
     if (result->n > 0 && conj_excludes(ctx, context, result))
         result = conj_false(ctx);
     return memo_keep(ctx, key, conj_drop_implied(ctx, result, context));

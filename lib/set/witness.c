@@ -8,7 +8,7 @@
 
 #include "set/pool.h"
 
-enum { MAX_VARIABLES = 32, MAX_TRIES = 4, MARGIN = 8 };
+enum { MAX_VARIABLES = 32, MAX_TRIES = 2, MARGIN = 8 };
 
 /* A sum of up to MAX_TERMS products of a coefficient and a value stays far from overflow. */
 #define MAX_TERMS 32
