@@ -692,6 +692,14 @@ static void parse_alternatives(struct parser *parser, const struct set *when,
     value_add_cases(lexer, &result->value, set_complement(lexer->ctx, when), &alternative);
 }
 
+/* Most coordinates are one name or number, which need not pass through every level of operators. */
+static bool at_lone_word(const struct lexer *lexer, bool lists)
+{
+    return (lexer->token == TOKEN_NAME || lexer->token == TOKEN_NUMBER) &&
+           lexer->next < lexer->end &&
+           (*lexer->next == ']' || *lexer->next == ')' || (*lexer->next == ',' && !lists));
+}
+
 static void parse_ternary(struct parser *parser, bool lists, struct operand *result)
 {
     struct lexer *lexer = &parser->lexer;
@@ -699,7 +707,10 @@ static void parse_ternary(struct parser *parser, bool lists, struct operand *res
     const size_t first = parser->n_locals;
     parser_enter(parser);
     ctx_spend(ctx, 1);
-    parse_disjunction(parser, lists, result);
+    if (at_lone_word(lexer, lists))
+        parse_primary(parser, result);
+    else
+        parse_disjunction(parser, lists, result);
     if (lexer->token == TOKEN_IMPLIES) {
         const struct set *exempt = set_complement(ctx, close_condition(parser, result, first));
         lexer_advance(lexer);
