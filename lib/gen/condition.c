@@ -170,17 +170,17 @@ static const struct draft *draft_union(loom_ctx *ctx, const struct scope *scope,
                                        const struct set *set)
 {
     bool *is_written = memset(SCRATCH(ctx, bool, set->n), 0, set->n);
-    draft_list drafts = {0};
+    const struct draft **drafts = SCRATCH(ctx, const struct draft *, set->n);
+    size_t n = 0;
     for (size_t i = 0; i < set->n; i++) {
         if (is_written[i])
             continue;
         const size_t other = other_side(ctx, set, i);
         is_written[other] = true;
-        LIST_PUSH(ctx, drafts,
-                  other == i ? draft_conj(ctx, *scope, set->parts[i])
-                             : draft_unequal(ctx, scope, set->parts[i]->cons[0]));
+        drafts[n++] = other == i ? draft_conj(ctx, *scope, set->parts[i])
+                                 : draft_unequal(ctx, scope, set->parts[i]->cons[0]);
     }
-    return draft_any(ctx, drafts.at, drafts.n);
+    return draft_any(ctx, drafts, n);
 }
 
 /* The parts that have con, without it; and the other parts. */

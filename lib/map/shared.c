@@ -28,6 +28,7 @@ typedef LIST(struct box) box_list;
 static const struct operand *box_operand(strand_list strands, const struct box *box,
                                          size_t position)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a box is made from a strand. */
     return &strands.at[box->strand].statement->operands[box->operands.at[position]];
 }
 
