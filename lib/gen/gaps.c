@@ -23,10 +23,10 @@ static bool starts_near_end(loom_ctx *ctx, const struct site *site, const struct
             aff_combine(ctx, form_top(start.form).coef, end, -form_top(end.form).coef, start);
         if (aff_is_constant(overlap))
             continue;
-        if (!facts)
-            facts = conj_intersect(ctx, site->domain.hull,
-                                   conj_intersect(ctx, conj_project(ctx, a, site_level(site)),
-                                                  conj_project(ctx, b, site_level(site))));
+        if (!facts) {
+            facts = conj_intersect(ctx, site->domain.hull, conj_project(ctx, b, site_level(site)));
+            facts = conj_intersect(ctx, facts, conj_project(ctx, a, site_level(site)));
+        }
         num least = 0;
         const enum extent extent = conj_lower_bound(ctx, facts, overlap, &least);
         const num iteration = num_mul(ctx, form_top(start.form).coef, -form_top(end.form).coef);

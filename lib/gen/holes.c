@@ -23,8 +23,8 @@ static struct con above(loom_ctx *ctx, struct aff aff)
 
 static const struct set *around(loom_ctx *ctx, struct aff hole)
 {
-    return set_union(ctx, set_from_con(ctx, above(ctx, aff_neg(hole))),
-                     set_from_con(ctx, above(ctx, hole)));
+    const struct set *below = set_from_con(ctx, above(ctx, aff_neg(hole)));
+    return set_union(ctx, below, set_from_con(ctx, above(ctx, hole)));
 }
 
 static int compare_addresses(const void *a, const void *b)

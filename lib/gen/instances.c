@@ -239,8 +239,8 @@ struct instances instances_drop_existentials(loom_ctx *ctx, struct instances ins
     struct con *coordinates = SCRATCH(ctx, struct con, n);
     for (size_t i = 0; i < n; i++)
         coordinates[i] = con_eq(aff_sub(ctx, moved.args[i], aff_var(ctx, var_local(ctx, i))));
-    const struct set *set =
-        set_restrict(ctx, facts_gist(ctx, domain, moved.set), conj_make(ctx, coordinates, n));
+    const struct conj *definitions = conj_make(ctx, coordinates, n);
+    const struct set *set = set_restrict(ctx, facts_gist(ctx, domain, moved.set), definitions);
     set = set_project(ctx, set, LEVEL_LOCAL + (uint32_t)n);
     return instances_settle(ctx, fresh(ctx, instances.statement, set), domain);
 }

@@ -315,14 +315,14 @@ static struct plan *plan_iterations(loom_ctx *ctx, const struct scan *scan, bool
     if (!loop.lower_cases && !has_bound(loop.bounds, site_level(site), 1))
         fail_unbounded(ctx, scan);
     const struct conj *pending = conj_outside(ctx, scan->hull, level);
-    const struct conj *inside = conj_add(ctx, conj_intersect(ctx, pending, loop.bounds),
-                                         stride_constraint(ctx, loop.stride, site->depth));
+    const struct con congruence = stride_constraint(ctx, loop.stride, site->depth);
+    const struct conj *inside =
+        conj_add(ctx, conj_intersect(ctx, pending, loop.bounds), congruence);
     const struct facts domain = facts_add(ctx, site->domain, inside);
     const struct set *busy = busy_iterations(ctx, scan, domain);
     plan_list body = {0};
-    plan_append_guarded(ctx, &body,
-                        plan_body(ctx, scan, aff_var(ctx, var_dim(ctx, site->depth)),
-                                  facts_add_set(ctx, domain, busy)),
+    const struct aff dim = aff_var(ctx, var_dim(ctx, site->depth));
+    plan_append_guarded(ctx, &body, plan_body(ctx, scan, dim, facts_add_set(ctx, domain, busy)),
                         busy, domain);
     if (body.n == 0)
         return NULL;

@@ -292,8 +292,9 @@ static bool untangle(loom_ctx *ctx, const struct sorting *sorting, const size_t 
             continue;
         const struct extent_of *whole = &sorting->all.at[a];
         const struct conj *points = set_hull(ctx, whole->points, site->domain.hull);
-        const struct conj *late = conj_drop_implied(ctx, conj_shadow(ctx, pairs, site_level(site)),
-                                                    conj_intersect(ctx, points, site->domain.hull));
+        const struct conj *known = conj_intersect(ctx, points, site->domain.hull);
+        const struct conj *late =
+            conj_drop_implied(ctx, conj_shadow(ctx, pairs, site_level(site)), known);
         if (late->n == 0 || late->is_false)
             continue;
         conj_list regions = {0};

@@ -40,8 +40,8 @@ static stride_list part_strides(loom_ctx *ctx, const struct site *site, instance
 static struct residue distance(loom_ctx *ctx, const struct site *site,
                                const struct part_stride *part, struct aff reference)
 {
-    const struct conj *lattice =
-        conj_intersect(ctx, lattice_of(ctx, part->projection), lattice_of(ctx, site->domain.hull));
+    const struct conj *outer = lattice_of(ctx, site->domain.hull);
+    const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, part->projection), outer);
     struct residue residue =
         lattice_residue(ctx, lattice, aff_sub(ctx, part->stride.offset, reference));
     residue.modulus = num_gcd(ctx, residue.modulus, part->stride.step);

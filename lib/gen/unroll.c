@@ -155,9 +155,9 @@ bool unroll_slices(loom_ctx *ctx, const struct site *site, instance_list list,
 
 bool unroll_fits(loom_ctx *ctx, const struct site *site, instance_list list)
 {
-    const struct slicing slicing =
-        choose_slicing(ctx, site, list, instances_shadow(ctx, list, site->depth, site->domain),
-                       stride_detect(ctx, site, list));
+    const struct stride stride = stride_detect(ctx, site, list);
+    const struct slicing slicing = choose_slicing(
+        ctx, site, list, instances_shadow(ctx, list, site->depth, site->domain), stride);
     return slicing.is_found &&
            !num_less(num_from_int(ctx, LIMIT_UNROLL), count_slices(ctx, slicing));
 }

@@ -40,8 +40,9 @@ static const struct conj *name_floors(loom_ctx *ctx, const struct conj *conj,
         if (!floor)
             continue;
         const struct aff local = fresh_local(ctx, conj, projection.level);
-        conj = conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &local)),
-                              floor_definition(ctx, floor, local));
+        const struct conj *definition = floor_definition(ctx, floor, local);
+        conj =
+            conj_intersect(ctx, conj_substitute(ctx, conj, subst_var(floor, &local)), definition);
         i = conj->n;
     }
     return conj;
@@ -239,8 +240,9 @@ static struct aff combine_pair(loom_ctx *ctx, struct candidate *candidate,
         const bool rounds_lower =
             lower->is_alone && (!upper->is_alone || lower->whole.form->n < upper->whole.form->n);
         const struct bound *other = rounds_lower ? upper : lower;
+        const struct aff rest = aff_without(ctx, other->whole, var);
         return aff_combine(ctx, other->coef, reach(ctx, rounds_lower ? lower : upper, var), 1,
-                           aff_without(ctx, other->whole, var));
+                           rest);
     }
     const struct aff shadow =
         aff_combine(ctx, upper->coef, lower->whole, lower->coef, upper->whole);
@@ -433,8 +435,8 @@ static void project_exactly(loom_ctx *ctx, const struct conj *conj, struct proje
 
     struct candidate candidate = choose(ctx, conj, projection);
     if (candidate.exactness == EXACT_BY_CASES) {
-        const struct aff below =
-            aff_sub(ctx, reach(ctx, candidate.window, candidate.var), aff_var(ctx, candidate.var));
+        const struct aff doomed = aff_var(ctx, candidate.var);
+        const struct aff below = aff_sub(ctx, reach(ctx, candidate.window, candidate.var), doomed);
         project_slices(ctx, conj, below, candidate.slack, projection, parts);
         return;
     }

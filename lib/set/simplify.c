@@ -126,8 +126,8 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     if (context->n > 0 ? !cons_arrange(ctx, facts.at, &facts.n) : conj->is_false)
         return conj_false(ctx);
     /* Not that of facts: an equality made of two inequalities would vouch for one of them. */
-    const struct conj *lattice =
-        conj_intersect(ctx, lattice_of(ctx, conj), lattice_of(ctx, context));
+    const struct conj *given = lattice_of(ctx, context);
+    const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, conj), given);
     struct con *cons = copy_cons(ctx, conj);
     bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
