@@ -17,7 +17,7 @@ enum {
     /* A choice that lost may win on top of later ones. */
     ROUNDS = 2,
     /* The paths of a trial run through the plan: at first, and once two estimates disagree. */
-    FEW_PATHS = 8,
+    FEW_PATHS = 16,
     MANY_PATHS = 128
 };
 

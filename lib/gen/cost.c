@@ -174,12 +174,13 @@ static void run_loop(struct trial *trial, const struct step *step, double weight
     const bool are_alike = !(step->support & var_at(ctx, level)->bit);
     const num visits = are_alike ? 1 : num_min(trips, num_from_int(ctx, paths));
     const int n_visits = (int)num_to_double(visits);
-    const num phase = random_below(trial, trips);
+    const num phase = are_alike ? 0 : random_below(trial, trips);
+    const double share = weight * num_to_double(trips) / n_visits;
     for (int i = 0; i < n_visits; i++) {
         const num spread = num_combine(ctx, num_from_int(ctx, i), trips, 1, phase);
         *value_of(trial, level) =
             num_combine(ctx, 1, start, stride, num_floor_div(ctx, spread, visits));
-        run(trial, step->inside, weight * num_to_double(trips) / n_visits, paths / n_visits);
+        run(trial, step->inside, share, paths / n_visits);
     }
 }
 

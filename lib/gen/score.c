@@ -91,7 +91,8 @@ static double score(enum loom_favor favor, struct field field, const struct cost
         return size * power(tests, 4);
     /* A balance takes a small loss in one figure for a gain in the other, but shuns a large loss.
      */
-    const double too_long = past_knee(size_ratio(cost, field.lean), 1.33, 50);
+    const double too_long =
+        past_knee(size_ratio(cost, field.lean), 1.33, 50) * past_knee(size, 1.33, 30);
     const double too_slow = past_knee(regret(field, cost), far, 20);
     /* The cap lets any length win against code that is slower by orders of magnitude. */
     return power(size, 5) * power(tests, 2) * clamp(too_long, 1, 1e9) * too_slow;
@@ -101,7 +102,7 @@ size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, siz
 {
     struct field field = {costs, &costs[split], costs, n};
     for (size_t i = 1; i < n; i++)
-        if (costs[i].size < field.lean->size && tests_ratio(&costs[i], costs) < 1.03)
+        if (costs[i].size < field.lean->size && tests_ratio(&costs[i], costs) < 1.2)
             field.lean = &costs[i];
     size_t best = 0;
     double least = score(favor, field, costs);
