@@ -101,8 +101,6 @@ static inline num num_mod(loom_ctx *ctx, num a, num b)
 {
     if (!LIKELY(num_is_small(a) && num_is_small(b)))
         return big_compute(ctx, BIG_MOD, a, b);
-    if ((b & (b - 1)) == 0)
-        return a & (b - 1);
     const num rest = a % b;
     return rest < 0 ? rest + b : rest;
 }

@@ -77,10 +77,24 @@ static bool add_stated_range(loom_ctx *ctx, con_list facts, struct term term, nu
     return true;
 }
 
+/* The bits of the variables for which the facts may state a constant range. */
+static uint64_t ranged_variables(con_list facts)
+{
+    uint64_t ranged = 0;
+    for (size_t i = 0; i + 1 < facts.n; i++)
+        if (facts.at[i].aff.form->n == 1 && facts.at[i + 1].aff.form->n == 1 &&
+            facts.at[i].aff.form->support == facts.at[i + 1].aff.form->support)
+            ranged |= facts.at[i].aff.form->support;
+    return ranged;
+}
+
 /* d x + r >= 0 is x + floor(r / d) >= 0, and the range of r may fix that floor. */
-static struct con drop_small_terms(loom_ctx *ctx, struct con con, con_list facts)
+static struct con drop_small_terms(loom_ctx *ctx, struct con con, con_list facts, uint64_t ranged)
 {
     const struct form *form = con.aff.form;
+    for (size_t i = 0; i < form->n; i++)
+        if (num_abs(form->terms[i].coef) == 1 && (form->terms[i].var->support & ~ranged))
+            return con;
     for (size_t i = form->n > 1 ? form->n : 0; i-- > 0;) {
         const num divisor = num_abs(form->terms[i].coef);
         num low = con.aff.constant;
@@ -128,6 +142,7 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     /* Not that of facts: an equality made of two inequalities would vouch for one of them. */
     const struct conj *given = lattice_of(ctx, context);
     const struct conj *lattice = conj_intersect(ctx, lattice_of(ctx, conj), given);
+    const uint64_t ranged = ranged_variables(facts);
     struct con *cons = copy_cons(ctx, conj);
     bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
@@ -136,7 +151,7 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
         if (lattice->has_lattice)
             cons[i] = use_lattice(ctx, cons[i], lattice);
         if (cons[i].modulus == CON_GE)
-            cons[i] = drop_small_terms(ctx, cons[i], facts);
+            cons[i] = drop_small_terms(ctx, cons[i], facts, ranged);
         changed |= !con_equal(cons[i], conj->cons[i]);
     }
     return changed ? conj_from_normal(ctx, cons, conj->n) : conj;
