@@ -28,7 +28,8 @@ AC_DEFUN([LOOM_TRY_FLAG], [
   CFLAGS=$loom_cflags
   AC_SUBST([$1])])
 
-dnl The library's calls to its own public functions are direct.
+dnl The library's calls to its own public functions are direct, and those to libc take one jump.
+LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-plt])
 LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-semantic-interposition])
 LOOM_TRY_FLAG([LIBRARY_LDFLAGS], [-Wl,-Bsymbolic-functions])
 dnl Optimizing the shared library as a whole saves 5% of its time. All else, being linked many times
