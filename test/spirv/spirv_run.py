@@ -185,6 +185,8 @@ class Lavapipe(RealDevice, unittest.TestCase):
     driver_variable = "VK_ICD_FILENAMES"
     environment = {
         driver_variable: str(LAVAPIPE),
+        # With 256 bits and no AVX-512, lavapipe does not round large doubles to the nearest integer.
+        "LP_NATIVE_VECTOR_WIDTH": "128",
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
     }
