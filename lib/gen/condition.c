@@ -7,8 +7,9 @@
 #include "gen/wide.h"
 #include "set/query.h"
 
-/* In a long union, only this many parts are searched for a common factor. */
-enum { MAX_FACTOR_PARTS = 8 };
+/* In a long union, the search for a common factor, or for the other side of a !=, tries a few
+ * parts. */
+enum { LONG_UNION = 64, FEW_PARTS = 8 };
 
 static const struct draft *draft_congruence(loom_ctx *ctx, const struct scope *scope,
                                             struct con con)
@@ -128,9 +129,7 @@ static bool has_constraint(const struct conj *conj, struct con con, size_t *posi
 static bool find_factor(const struct set *set, struct con *factor)
 {
     size_t most = 1;
-    for (size_t p = 0;
-         p < set->n && (p < MAX_FACTOR_PARTS || set->n <= MAX_FACTOR_PARTS * MAX_FACTOR_PARTS);
-         p++) {
+    for (size_t p = 0; p < set->n && (p < FEW_PARTS || set->n <= LONG_UNION); p++) {
         for (size_t i = 0; i < set->parts[p]->n; i++) {
             size_t count = 1;
             size_t position = 0;
@@ -155,11 +154,12 @@ static const struct draft *draft_any(loom_ctx *ctx, const struct draft *const *d
     return draft_binary(ctx, loom_ast_expr_op_or, left, draft_any(ctx, drafts + split, n - split));
 }
 
-/* A nearby part that excludes one value together with the part at i; or i itself. */
+/* A part that excludes one value together with the part at i; or i itself. */
 static size_t other_side(loom_ctx *ctx, const struct set *set, size_t i)
 {
     const struct conj *own = set->parts[i];
-    for (size_t j = i + 1; own->n == 1 && j < set->n && j <= i + MAX_FACTOR_PARTS; j++)
+    for (size_t j = i + 1;
+         own->n == 1 && j < set->n && (j <= i + FEW_PARTS || set->n <= LONG_UNION); j++)
         if (set->parts[j]->n == 1 && cons_exclude_one(ctx, own->cons[0], set->parts[j]->cons[0]))
             return j;
     return i;

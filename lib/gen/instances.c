@@ -158,7 +158,8 @@ static struct instances sharpen(loom_ctx *ctx, struct instances instances, struc
     return instances;
 }
 
-/* Projection finds the equalities among inequalities, except where it has to round. */
+/* Projection finds the equalities among inequalities, except where it has to round: at a floor, or
+ * at an inequality in which no coefficient is 1 or -1. */
 static bool may_hide_equality(const struct conj *conj)
 {
     for (size_t i = 0; i < conj->n; i++) {

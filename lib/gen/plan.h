@@ -92,7 +92,8 @@ const struct conj *loop_invariant(loom_ctx *ctx, const struct loop *loop);
 const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t depth);
 /* The lower (sign 1) or upper (sign -1) bounds among the constraints on a dimension. */
 const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t depth, num sign);
-/* Whether a shadow has a lower (sign 1) or upper (sign -1) bound at the level. */
+/* Whether there is a lower (sign 1) or upper (sign -1) bound at the level, where the conjunction
+ * must have no congruence or floor, as in a shadow or a loop's bounds. */
 bool has_bound(const struct conj *shadow, uint32_t level, num sign);
 /* The first (for a lower bound) or last value on the stride that the bound allows. */
 struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride);

@@ -340,7 +340,7 @@ static const struct conj *eliminate(loom_ctx *ctx, const struct conj *conj,
         }
     }
     arena_release(&ctx->scratch, mark);
-    return projection.is_exact ? conj_simplify(ctx, conj, universe) : conj;
+    return conj_simplify(ctx, conj, universe);
 }
 
 const struct conj *conj_project(loom_ctx *ctx, const struct conj *conj, uint32_t level)

@@ -92,6 +92,7 @@ static uint64_t ranged_variables(con_list facts)
 static struct con drop_small_terms(loom_ctx *ctx, struct con con, con_list facts, uint64_t ranged)
 {
     const struct form *form = con.aff.form;
+    /* A term with coefficient 1 or -1 is part of r for every d, so it needs a range. */
     for (size_t i = 0; i < form->n; i++)
         if (num_abs(form->terms[i].coef) == 1 && (form->terms[i].var->support & ~ranged))
             return con;
@@ -256,8 +257,7 @@ const struct conj *conj_gist(loom_ctx *ctx, const struct conj *conj, const struc
     result = drop_stated(ctx, conj, context);
     if (result->floored)
         result = conj_simplify_floors(ctx, conj_simplify(ctx, result, context), context);
-    if (result->floored || result->has_lattice || context->has_lattice)
-        result = conj_simplify(ctx, result, context);
+    result = conj_simplify(ctx, result, context);
     if (result->n > 0 && conj_excludes(ctx, context, result))
         result = conj_false(ctx);
     return memo_keep(ctx, key, conj_drop_implied(ctx, result, context));

@@ -60,6 +60,24 @@ TEST(a_product_of_conditions_stays_a_product)
     free(code);
 }
 
+TEST(unequal_values_are_paired_across_a_union)
+{
+    char *code = checked_code("[a, b, c, d, e, f, g, h, k, l] -> { A[] -> [0] : a < 1 or b < 1 or"
+                              " c < 1 or d < 1 or e < 1 or f < 1 or g < 1 or h < 1 or k < 1 or"
+                              " l < 1 or a > 1 or b > 1 or c > 1 or d > 1 or e > 1 or f > 1 or"
+                              " g > 1 or h > 1 or k > 1 or l > 1 } { : } { }");
+    ck_assert_int_eq(count(code, "!="), 10);
+    free(code);
+}
+
+TEST(a_term_that_the_context_keeps_small_leaves_the_guard)
+{
+    char *code = checked_code("[n, t] -> { A[] -> [0] : 1099511627776n + t >= 1099511627776 }"
+                              " [n, t] -> { : 0 <= t < 32 } { }");
+    ck_assert_ptr_nonnull(strstr(code, "if (n >= 1)"));
+    free(code);
+}
+
 TEST(the_order_of_disjuncts_does_not_matter)
 {
     char *first = checked_code("[n, m] -> { A[i, j] -> [i, j] : (0 <= i < n and 0 <= j < 4) or"

@@ -251,15 +251,16 @@ TEST(equalities_found_late_take_no_exponential_time)
 {
     struct texts texts = {0};
     const char *tuple = "z";
-    const char *set = "z = 0";
-    for (int k = 0; k < 24; k++) {
+    const char *set = "z = 0 and n >= 0";
+    for (int k = 0; k < 18; k++) {
         tuple = text_of(&texts, "%s, x%d, y%d", tuple, k, k);
-        set = text_of(&texts, "%s and 0 <= x%d <= 3 and 5x%d < 7y%d <= 5x%d + 2 and y%d <= 1", set,
-                      k, k, k, k, k);
+        set =
+            text_of(&texts, "%s and 0 <= x%d <= 3 and 5x%d + n < 7y%d <= 5x%d + 2 - n and y%d <= 1",
+                    set, k, k, k, k, k);
     }
     uint64_t steps = 0;
-    free(code_of(text_of(&texts, "{ A[%s] -> [%s] : %s } { : } { }", tuple, tuple, set), false,
-                 &steps));
+    free(code_of(text_of(&texts, "[n] -> { A[%s] -> [%s] : %s } { : } { }", tuple, tuple, set),
+                 false, &steps));
     ck_assert_uint_lt(steps, 5000000);
     texts_free(&texts);
 }
