@@ -112,7 +112,7 @@ static const struct conj *needed_part(loom_ctx *ctx, const struct plan *plan, st
     for (size_t i = 0; i < conj->n; i++)
         if (needs(ctx, plan, facts, conj->cons[i]))
             LIST_PUSH(ctx, kept, conj->cons[i]);
-    return conj_from_normal(ctx, kept.at, kept.n);
+    return conj_select(ctx, conj, kept.at, kept.n);
 }
 
 /* The part of the conjunction that the longest run of plans needs. NULL if only the first does. */

@@ -58,7 +58,7 @@ const struct conj *plain_bounds(loom_ctx *ctx, const struct conj *conj, size_t d
     for (size_t i = 0; i < conj->n; i++)
         if (is_plain_bound(conj->cons[i], dim))
             LIST_PUSH(ctx, bounds, conj->cons[i]);
-    return conj_from_normal(ctx, bounds.at, bounds.n);
+    return conj_select(ctx, conj, bounds.at, bounds.n);
 }
 
 bool has_bound(const struct conj *shadow, uint32_t level, num sign)
@@ -85,7 +85,7 @@ const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t dept
         else if (con.modulus == CON_EQ)
             cons[n++] = con_ge(aff_neg(con.aff));
     }
-    conj = conj_from_normal(ctx, cons, n);
+    conj = conj->has_lattice ? conj_from_normal(ctx, cons, n) : conj_select(ctx, conj, cons, n);
     arena_release(&ctx->scratch, mark);
     return conj;
 }

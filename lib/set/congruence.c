@@ -67,7 +67,7 @@ static const struct conj *pin_all(loom_ctx *ctx, const struct conj *conj,
 const struct conj *conj_pin_congruences(loom_ctx *ctx, const struct conj *conj,
                                         const struct conj *context)
 {
-    return conj->has_lattice ? recently(ctx, RECENT_PIN, pin_all, conj, context) : conj;
+    return conj->has_congruence ? recently(ctx, RECENT_PIN, pin_all, conj, context) : conj;
 }
 
 const struct conj *conj_expose_congruence(loom_ctx *ctx, const struct conj *conj, uint32_t level)

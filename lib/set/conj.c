@@ -173,6 +173,7 @@ static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n
         conj->support |= cons[i].aff.form->support;
         conj->floored |= cons[i].aff.form->floored;
         conj->has_lattice |= cons[i].modulus != CON_GE;
+        conj->has_congruence |= cons[i].modulus > 0;
     }
     table_add(ctx, &pool->conjs, hash, conj);
     return conj;
@@ -300,6 +301,12 @@ bool cons_arrange(loom_ctx *ctx, struct con *cons, size_t *n)
 const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n)
 {
     return cons_arrange(ctx, cons, &n) ? intern(ctx, cons, n) : conj_false(ctx);
+}
+
+const struct conj *conj_select(loom_ctx *ctx, const struct conj *conj, const struct con *cons,
+                               size_t n)
+{
+    return n == conj->n ? conj : intern(ctx, cons, n);
 }
 
 const struct conj *conj_make(loom_ctx *ctx, const struct con *cons, size_t n)
@@ -466,12 +473,11 @@ static size_t count_outside(const struct conj *conj, uint32_t level)
 
 const struct conj *conj_outside(loom_ctx *ctx, const struct conj *conj, uint32_t level)
 {
-    const size_t n = count_outside(conj, level);
-    return n == conj->n ? conj : intern(ctx, conj->cons, n);
+    return conj_select(ctx, conj, conj->cons, count_outside(conj, level));
 }
 
 const struct conj *conj_inside(loom_ctx *ctx, const struct conj *conj, uint32_t level)
 {
     const size_t n = count_outside(conj, level);
-    return n == 0 ? conj : intern(ctx, conj->cons + n, conj->n - n);
+    return conj_select(ctx, conj, conj->cons + n, conj->n - n);
 }

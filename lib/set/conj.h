@@ -48,8 +48,9 @@ uint64_t cons_hash(const struct con *cons, size_t n);
 struct conj {
     uint64_t support, floored; /* as in struct form */
     uint32_t level, n;
-    bool is_false;                   /* plainly empty; its one constraint is -1 >= 0 */
-    bool has_lattice;                /* some constraint is an equality or a congruence */
+    bool is_false;    /* plainly empty; its one constraint is -1 >= 0 */
+    bool has_lattice; /* some constraint is an equality or a congruence */
+    bool has_congruence;
     struct conj_notes *shared_notes; /* only for conj_notes in set/pool.h */
     struct con cons[];
 };
@@ -65,6 +66,9 @@ const struct conj *conj_false(loom_ctx *ctx);
 const struct conj *conj_make(loom_ctx *ctx, const struct con *cons, size_t n);
 /* cons must come from conjunctions, or from con_normalize; the array is overwritten. */
 const struct conj *conj_from_normal(loom_ctx *ctx, struct con *cons, size_t n);
+/* cons must be constraints of conj, in the order that they have there. */
+const struct conj *conj_select(loom_ctx *ctx, const struct conj *conj, const struct con *cons,
+                               size_t n);
 const struct conj *conj_add(loom_ctx *ctx, const struct conj *conj, struct con con);
 const struct conj *conj_intersect(loom_ctx *ctx, const struct conj *a, const struct conj *b);
 const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struct subst subst);

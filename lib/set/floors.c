@@ -187,7 +187,7 @@ static const struct conj *affordable(loom_ctx *ctx, const struct conj *facts,
             (form_coef(form, floor) != 0 && form_count_floors(form) == floor->n_floors))
             LIST_PUSH(ctx, kept, facts->cons[i]);
     }
-    facts = conj_from_normal(ctx, kept.at, kept.n);
+    facts = conj_select(ctx, facts, kept.at, kept.n);
     arena_release(&ctx->scratch, mark);
     return facts;
 }

@@ -15,7 +15,7 @@ const struct conj *lattice_of(loom_ctx *ctx, const struct conj *conj)
         for (size_t i = 0; i < conj->n; i++)
             if (conj->cons[i].modulus != CON_GE)
                 LIST_PUSH(ctx, cons, conj->cons[i]);
-        notes->lattice = conj_from_normal(ctx, cons.at, cons.n);
+        notes->lattice = conj_select(ctx, conj, cons.at, cons.n);
         arena_release(&ctx->scratch, mark);
     }
     return notes->lattice;
@@ -121,7 +121,7 @@ static struct con drop_outer_factor(loom_ctx *ctx, struct con con)
 
 const struct conj *lattice_triangulate(loom_ctx *ctx, const struct conj *conj)
 {
-    if (!conj->has_lattice)
+    if (!conj->has_congruence)
         return conj;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     con_list done = {0};

@@ -299,7 +299,7 @@ static const struct conj *combine_bounds(loom_ctx *ctx, const struct conj *conj,
             if (lower_leads[l] || upper_leads[u])
                 derived[n_derived++] = con_ge(combine_pair(ctx, candidate, &candidate->lower.at[l],
                                                            &candidate->upper.at[u], is_exact));
-    const struct conj *rest = conj_from_normal(ctx, kept, n_kept);
+    const struct conj *rest = conj_select(ctx, conj, kept, n_kept);
     const struct conj *added = conj_make(ctx, derived, n_derived);
     const struct conj *all = conj_intersect(ctx, rest, added);
     if (all->n < conj->n || all->is_false)
@@ -379,7 +379,7 @@ const struct conj *conj_shadow(loom_ctx *ctx, const struct conj *conj, uint32_t 
             (con.modulus <= 0 && !form_find_floor(con.aff.form, level)))
             LIST_PUSH(ctx, cons, con);
     }
-    conj = conj_from_normal(ctx, cons.at, cons.n);
+    conj = conj_select(ctx, conj, cons.at, cons.n);
     arena_release(&ctx->scratch, mark);
     return memo_keep(ctx, key, conj);
 }

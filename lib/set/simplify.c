@@ -25,15 +25,19 @@ static struct con apply_equality(loom_ctx *ctx, struct con con, struct aff equal
 static const struct conj *use_equalities(loom_ctx *ctx, const struct conj *conj)
 {
     struct con *cons = copy_cons(ctx, conj);
+    bool changed = false;
     for (size_t i = conj->n; i-- > 0;) {
         if (cons[i].modulus != CON_EQ)
             continue;
         const struct var *top = form_top(cons[i].aff.form).var;
-        for (size_t j = 0; j < conj->n; j++)
-            if (j != i && form_involves(cons[j].aff.form, top))
-                cons[j] = apply_equality(ctx, cons[j], cons[i].aff);
+        for (size_t j = 0; j < conj->n; j++) {
+            if (j == i || !form_involves(cons[j].aff.form, top))
+                continue;
+            cons[j] = apply_equality(ctx, cons[j], cons[i].aff);
+            changed = true;
+        }
     }
-    return conj_from_normal(ctx, cons, conj->n);
+    return changed ? conj_from_normal(ctx, cons, conj->n) : conj;
 }
 
 /* Uses the equalities of the context where that makes con no longer, and its congruences. */
@@ -158,16 +162,27 @@ static const struct conj *simplify_once(loom_ctx *ctx, const struct conj *conj,
     return changed ? conj_from_normal(ctx, cons, conj->n) : conj;
 }
 
-/* Whether conj has only inequalities with coefficients 1 and -1, which no rewriting shortens. */
+/*
+ * Whether conj has only coefficients 1 and -1, no congruence, and no equality whose innermost
+ * variable occurs elsewhere. No rewriting shortens that.
+ */
 static bool is_elementary(const struct conj *conj)
 {
-    if (conj->has_lattice)
-        return false;
-    for (size_t i = 0; i < conj->n; i++)
-        for (size_t j = 0; j < conj->cons[i].aff.form->n; j++)
-            if (num_abs(conj->cons[i].aff.form->terms[j].coef) != 1)
+    uint64_t seen = 0;
+    uint64_t shared = 0;
+    uint64_t defined = 0;
+    for (const struct con *con = conj->cons; con < conj->cons + conj->n; con++) {
+        const struct form *form = con->aff.form;
+        if (con->modulus > 0)
+            return false;
+        for (size_t j = 0; j < form->n; j++)
+            if (num_abs(form->terms[j].coef) != 1)
                 return false;
-    return true;
+        shared |= seen & form->support;
+        seen |= form->support;
+        defined |= con->modulus == CON_EQ ? form_top(form).var->bit : 0;
+    }
+    return !(defined & shared);
 }
 
 const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const struct conj *context)
@@ -178,7 +193,9 @@ const struct conj *conj_simplify(loom_ctx *ctx, const struct conj *conj, const s
     struct conj_notes *notes = conj_notes(ctx, conj);
     if (is_alone && notes->simplified)
         return notes->simplified;
-    if (!conj->floored && !context->has_lattice && is_elementary(conj))
+    if (!conj->floored &&
+        !(context->has_lattice && (lattice_of(ctx, context)->support & conj->support)) &&
+        is_elementary(conj))
         return conj;
     const struct arena_mark mark = arena_mark(&ctx->scratch);
     const struct conj *result = conj;
@@ -212,8 +229,7 @@ static const struct conj *drop_implied(loom_ctx *ctx, const struct conj *conj,
             own[i] = con;
         }
     }
-    if (n < conj->n)
-        conj = conj_from_normal(ctx, own, n);
+    conj = conj_select(ctx, conj, own, n);
     arena_release(&ctx->scratch, mark);
     return conj;
 }
@@ -240,8 +256,7 @@ static const struct conj *drop_stated(loom_ctx *ctx, const struct conj *conj,
     for (size_t i = 0; i < conj->n; i++)
         if (!conj_states(context, conj->cons[i]))
             cons[n++] = conj->cons[i];
-    if (n < conj->n)
-        conj = conj_from_normal(ctx, cons, n);
+    conj = conj_select(ctx, conj, cons, n);
     arena_release(&ctx->scratch, mark);
     return conj;
 }
