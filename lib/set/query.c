@@ -111,9 +111,11 @@ static struct answer solve(loom_ctx *ctx, struct con *cons, size_t n, const stru
 {
     if (!cons_arrange(ctx, cons, &n))
         return (struct answer){.verdict = VERDICT_INFEASIBLE};
-    if (!objective &&
-        (n == 0 || ((ctx->shortcuts & SHORTCUT_BRANCH) && witness_exists(ctx, cons, n))))
-        return (struct answer){.verdict = VERDICT_FEASIBLE};
+    if (!objective && (n == 0 || (ctx->shortcuts & SHORTCUT_BRANCH))) {
+        const enum verdict verdict = witness_search(ctx, cons, n);
+        if (verdict != VERDICT_UNKNOWN)
+            return (struct answer){.verdict = verdict};
+    }
     num bound = 0;
     if (objective && (ctx->shortcuts & SHORTCUT_ELIMINATE) &&
         box_minimum(ctx, cons, n, objective, &bound))

@@ -1,6 +1,7 @@
 /*
  * The variables get values from the outermost inwards, each in the middle of the range that its
- * constraints leave. If a range is empty, an outer variable moves to open it, and all starts again.
+ * constraints leave. If a range is empty, outer variables move to open it, and all starts again.
+ * Where they cannot move far enough, the bounds that stop them add up to a contradiction.
  *
  * The arithmetic is that of the machine. Any number that is too large for it ends the search.
  */
@@ -8,16 +9,18 @@
 
 #include "set/pool.h"
 
-enum { MAX_VARIABLES = 32, MAX_TRIES = 2, MARGIN = 8 };
+enum { MAX_VARIABLES = 32, MAX_TRIES = 3, MARGIN = 8 };
 
 /* A sum of up to MAX_TERMS products of a coefficient and a value stays far from overflow. */
 #define MAX_TERMS 32
 #define MAX_COEF (INT64_C(1) << 17)
 #define MAX_VALUE (INT64_C(1) << 38)
+#define MAX_CONSTANT (INT64_C(1) << 44)
 
 struct choice {
     int64_t value, low, high; /* beyond MAX_VALUE where there is no bound */
     bool is_wished;           /* the value is to stay, as far as the range allows */
+    struct aff bounds[2];     /* these being at least 0 gave low and high */
 };
 
 struct search {
@@ -49,7 +52,11 @@ static inline struct choice *choice_of(struct search *search, const struct var *
         search->has_failed |= search->n == MAX_VARIABLES;
         column->stamp = search->stamp;
         column->position = search->has_failed ? 0 : search->n++;
-        search->choices[column->position] = (struct choice){0, -MAX_VALUE, MAX_VALUE, false};
+        struct choice *choice = &search->choices[column->position];
+        choice->value = 0;
+        choice->low = -MAX_VALUE;
+        choice->high = MAX_VALUE;
+        choice->is_wished = false;
     }
     return &search->choices[column->position];
 }
@@ -87,28 +94,77 @@ static int64_t choose(const struct choice *choice)
     return high == MAX_VALUE ? low + MARGIN : (low + high) / 2;
 }
 
-/* Moves an outer variable of one of two bounds so that they miss each other no longer. */
-static bool widen(struct search *search, const struct form *lower, const struct form *upper,
-                  int64_t miss)
+enum outcome { MET, MOVED, STUCK, REFUTED };
+
+/* A sum of constraints with positive factors, so it is at least 0 at every point. */
+struct consequence {
+    int64_t constant, coefs[MAX_VARIABLES]; /* by position */
+    bool has_floor;                         /* which is left out */
+};
+
+/* Adds a multiple of the bound, without the variable that it bounds. */
+static void add_rest(struct search *search, struct consequence *sum, int64_t factor,
+                     struct aff bound)
 {
-    const int64_t of_lower = checked(search, form_top(lower).coef, MAX_COEF);
-    const int64_t of_upper = checked(search, -form_top(upper).coef, MAX_COEF);
-    const int64_t needed = checked(search, checked(search, miss, MAX_VALUE) * of_lower, MAX_VALUE);
-    for (size_t k = 0; k + 2 < lower->n + upper->n && !search->has_failed; k++) {
-        const struct var *var = k + 1 < lower->n ? lower->terms[lower->n - 2 - k].var
-                                                 : upper->terms[lower->n + upper->n - 3 - k].var;
-        const int64_t gain = of_upper * form_coef(lower, var) + of_lower * form_coef(upper, var);
-        if (var->divisor != 0 || gain == 0)
+    sum->constant = checked(search, sum->constant + factor * bound.constant, MAX_CONSTANT);
+    for (size_t i = 0; i + 1 < bound.form->n; i++) {
+        const struct term term = bound.form->terms[i];
+        if (term.var->divisor != 0) {
+            sum->has_floor = true;
             continue;
-        struct choice *choice = choice_of(search, var);
-        const int64_t back = floor_div(-needed * of_upper, gain > 0 ? gain : -gain);
-        const int64_t value = choice->value + (gain > 0 ? -back : back);
-        if (value < choice->low || value > choice->high)
-            continue;
-        choice->value = value;
-        return choice->is_wished = true;
+        }
+        int64_t *coef = &sum->coefs[search->columns[term.var->index].position];
+        *coef = checked(search, *coef + factor * term.coef, MAX_COEF);
     }
-    return false;
+}
+
+static void scale(struct search *search, struct consequence *sum, int64_t factor)
+{
+    sum->constant = checked(search, sum->constant * factor, MAX_CONSTANT);
+    for (size_t i = 0; i < search->n; i++)
+        sum->coefs[i] = checked(search, sum->coefs[i] * factor, MAX_COEF);
+}
+
+/*
+ * Opens an empty range. Its two bounds add up to an expression in the outer variables, which is too
+ * small. From the inside out, each of those moves to raise it. One that reaches the end of its
+ * range first stays there, and the bound at that end takes its place in the expression.
+ */
+static enum outcome widen(struct search *search, const struct choice *range)
+{
+    const int64_t of_lower = form_top(range->bounds[0].form).coef;
+    const int64_t of_upper = -form_top(range->bounds[1].form).coef;
+    struct consequence sum = {0};
+    add_rest(search, &sum, of_upper, range->bounds[0]);
+    add_rest(search, &sum, of_lower, range->bounds[1]);
+    int64_t lack = checked(search, (range->low - range->high) * of_lower, MAX_CONSTANT) * of_upper;
+    for (size_t i = search->n; i-- > 0 && !search->has_failed;) {
+        if (sum.coefs[i] == 0)
+            continue;
+        struct choice *choice = &search->choices[i];
+        const bool rises = sum.coefs[i] > 0;
+        const int64_t gain = rises ? sum.coefs[i] : -sum.coefs[i];
+        const int64_t room = rises ? choice->high - choice->value : choice->value - choice->low;
+        const int64_t move = -floor_div(-lack, gain);
+        choice->is_wished = true;
+        if (move <= room) {
+            choice->value += rises ? move : -move;
+            return MOVED;
+        }
+        if (rises ? choice->high == MAX_VALUE : choice->low == -MAX_VALUE)
+            return STUCK;
+        choice->value = rises ? MAX_VALUE : -MAX_VALUE;
+        const int64_t factor = num_abs(form_top(choice->bounds[rises].form).coef);
+        sum.coefs[i] = 0;
+        if (factor > 1)
+            scale(search, &sum, factor);
+        add_rest(search, &sum, gain, choice->bounds[rises]);
+        lack = checked(search, lack - gain * room, MAX_CONSTANT) * factor;
+    }
+    int64_t left = sum.has_floor;
+    for (size_t i = 0; i < search->n; i++)
+        left |= sum.coefs[i];
+    return left == 0 && sum.constant < 0 ? REFUTED : MOVED;
 }
 
 /* By how much the expression of a congruence exceeds a multiple of the modulus. */
@@ -144,16 +200,12 @@ static bool meet_rest(struct search *search, struct choice *choice, const struct
     return cons == end;
 }
 
-enum outcome { MET, MOVED, STUCK };
-
 /* Takes the constraints of one level from *next. */
 static enum outcome settle(struct search *search, const struct con **next, const struct con *end)
 {
     const struct con *first = *next;
     const uint32_t level = first->aff.form->level;
     struct choice range = {.low = -MAX_VALUE, .high = MAX_VALUE};
-    const struct form *lower = NULL;
-    const struct form *upper = NULL;
     const struct var *var = NULL;
     bool is_plain = true;
     const struct con *con = first;
@@ -172,28 +224,29 @@ static enum outcome settle(struct search *search, const struct con **next, const
             checked(search, floor_div(rest, coef > 0 ? coef : -coef), MAX_VALUE - 1);
         if (coef > 0 && -room > range.low) {
             range.low = -room;
-            lower = form;
+            range.bounds[0] = con->aff;
         }
         const int64_t high = coef < 0                 ? room
                              : con->modulus == CON_EQ ? floor_div(-rest, coef)
                                                       : MAX_VALUE;
         if (high < range.high) {
             range.high = high;
-            upper = coef < 0 ? form : form->negated;
+            range.bounds[1] = coef < 0 ? con->aff : aff_neg(con->aff);
         }
     }
     *next = con;
     if (range.low > range.high)
-        return lower && upper && widen(search, lower, upper, range.low - range.high) ? MOVED
-                                                                                     : STUCK;
+        return search->has_failed ? STUCK : widen(search, &range);
     struct choice *choice = var ? choice_of(search, var) : &range;
     choice->low = range.low;
     choice->high = range.high;
+    choice->bounds[0] = range.bounds[0];
+    choice->bounds[1] = range.bounds[1];
     choice->value = checked(search, choose(choice), MAX_VALUE);
     return is_plain || meet_rest(search, choice, first, con) ? MET : STUCK;
 }
 
-bool witness_exists(loom_ctx *ctx, const struct con *cons, size_t n)
+enum verdict witness_search(loom_ctx *ctx, const struct con *cons, size_t n)
 {
     struct pool *pool = pool_of(ctx);
     struct search search;
@@ -201,12 +254,14 @@ bool witness_exists(loom_ctx *ctx, const struct con *cons, size_t n)
     search.stamp = ++pool->stamp;
     search.n = 0;
     search.has_failed = false;
-    for (int tries = 0; tries < MAX_TRIES && !search.has_failed; tries++) {
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
         enum outcome outcome = MET;
         for (const struct con *next = cons; outcome == MET && next < cons + n;)
             outcome = settle(&search, &next, cons + n);
+        if (outcome == STUCK || search.has_failed)
+            break;
         if (outcome != MOVED)
-            return outcome == MET && !search.has_failed;
+            return outcome == MET ? VERDICT_FEASIBLE : VERDICT_INFEASIBLE;
     }
-    return false;
+    return VERDICT_UNKNOWN;
 }

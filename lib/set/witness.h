@@ -1,10 +1,11 @@
-/* A quick try at a point that meets some constraints. Most questions end with one. */
+/* A quick try at a point that meets some constraints, or at a proof that there is none. */
 #ifndef LOOM_SET_WITNESS_H
 #define LOOM_SET_WITNESS_H
 
 #include "set/conj.h"
+#include "solve/integer.h"
 
-/* cons must be as cons_arrange leaves them. True if there is a point; false says nothing. */
-bool witness_exists(loom_ctx *ctx, const struct con *cons, size_t n);
+/* cons must be as cons_arrange leaves them. Most questions end here. */
+enum verdict witness_search(loom_ctx *ctx, const struct con *cons, size_t n);
 
 #endif
