@@ -5,6 +5,7 @@
  * enforce them anyway.
  */
 #include "gen/choice.h"
+#include "gen/loosen.h"
 #include "gen/peel.h"
 #include "gen/planner.h"
 #include "gen/stride.h"
@@ -333,6 +334,8 @@ static struct plan *plan_iterations(loom_ctx *ctx, const struct scan *scan, bool
     plan->domain = domain.hull;
     plan->subtree = site->band;
     plan_hoist(ctx, plan, domain);
+    if (!is_degenerate && ctx->options.exploit_nested_bounds)
+        loosen_bounds(ctx, plan, loop.bounds, site->domain.hull);
     const struct set *guard = plan->guard;
     if (is_degenerate) {
         guard = set_intersect(ctx, guard, set_project(ctx, set_from_conj(ctx, inside), level));

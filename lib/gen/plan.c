@@ -103,35 +103,43 @@ struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride)
     return aff_combine(ctx, 1, stride.offset, sign * stride.step, steps);
 }
 
-bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
-                   struct con con)
+static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
+                            struct con con, size_t n_loops)
 {
     /* What a context assumes need only hold where all that is pending does. */
     if (plan->kind == PLAN_ASSUME)
         return false;
     if (plan->kind == PLAN_LOOP) {
+        if (n_loops-- == 0)
+            return false;
         context = conj_intersect(ctx, context, loop_invariant(ctx, &plan->loop));
         if (conj_implies(ctx, context, con))
             return true;
     }
     for (size_t i = 0; i < plan->children.n; i++)
-        if (!plan_enforces(ctx, plan->children.at[i], context, con))
+        if (!enforces_within(ctx, plan->children.at[i], context, con, n_loops))
             return false;
     return plan->children.n > 0;
 }
 
-static bool child_needs(loom_ctx *ctx, const struct plan *child, const struct conj *domain,
-                        struct con con)
+bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
+                   struct con con)
 {
-    if (!uniform_allows(child, con.aff.form))
+    return enforces_within(ctx, plan, context, con, SIZE_MAX);
+}
+
+bool plan_needs(loom_ctx *ctx, const struct plan *plan, const struct conj *domain, struct con con,
+                size_t n_loops)
+{
+    if (!uniform_allows(plan, con.aff.form))
         return false;
-    for (size_t i = 0; i < child->guard->n; i++) {
-        const struct conj *part = child->guard->parts[i];
+    for (size_t i = 0; i < plan->guard->n; i++) {
+        const struct conj *part = plan->guard->parts[i];
         if (conj_states(part, con))
             continue;
         const struct conj *context = conj_intersect(ctx, domain, part);
         if (!(part->n > 0 && conj_implies(ctx, context, con)) &&
-            !plan_enforces(ctx, child, context, con))
+            !enforces_within(ctx, plan, context, con, n_loops))
             return false;
     }
     return true;
@@ -163,7 +171,8 @@ const struct set *plan_shared_guard(loom_ctx *ctx, plan_list children, struct fa
                 continue;
             LIST_PUSH(ctx, tried, con);
             k = 0;
-            while (k < children.n && (k == i || child_needs(ctx, children.at[k], domain.hull, con)))
+            while (k < children.n &&
+                   (k == i || plan_needs(ctx, children.at[k], domain.hull, con, SIZE_MAX)))
                 k++;
             if (k == children.n)
                 LIST_PUSH(ctx, shared, con);

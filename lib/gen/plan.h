@@ -101,6 +101,12 @@ struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride);
 /* Whether the loops of the plan alone see to it that it runs nothing unless con holds. */
 bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
                    struct con con);
+/*
+ * The same for its guard and its outer n_loops levels of loops together. False where a barrier
+ * inside forbids a test of con around the plan.
+ */
+bool plan_needs(loom_ctx *ctx, const struct plan *plan, const struct conj *domain, struct con con,
+                size_t n_loops);
 
 /*
  * A condition outside of which the children, made for domain, run nothing. If that is a union, it
