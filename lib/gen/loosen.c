@@ -2,27 +2,30 @@
 
 #include "set/query.h"
 
-/* As in the larger of the usual tiles. */
-enum { MAX_ITERATIONS = 64 };
+/*
+ * The idle iterations that a bound may let in: a few if each ends at the header of the next loop,
+ * and one if it has to go a loop deeper.
+ */
+enum { MAX_SHALLOW_IDLE = 3, MAX_DEEP_IDLE = 1 };
 
-/* The position of the two opposite bounds that allow the fewest iterations, or SIZE_MAX. */
-static size_t find_window(loom_ctx *ctx, const struct loop *loop)
+/* Whether the facts let the loop run past the bound by at most n iterations. */
+static bool overruns_at_most(loom_ctx *ctx, const struct loop *loop, const struct conj *facts,
+                             struct con bound, num n)
 {
-    size_t position = SIZE_MAX;
-    num fewest = num_from_int(ctx, MAX_ITERATIONS);
-    for (size_t i = 0; i + 1 < loop->bounds->n; i++) {
-        const struct aff lower = loop->bounds->cons[i].aff;
-        const struct aff upper = loop->bounds->cons[i + 1].aff;
-        if (lower.form != upper.form->negated)
-            continue;
-        const num step = num_mul(ctx, form_top(lower.form).coef, loop->stride.step);
-        const num steps = num_floor_div(ctx, num_add(ctx, lower.constant, upper.constant), step);
-        if (num_less(steps, fewest)) {
-            fewest = steps;
-            position = i;
-        }
-    }
-    return position;
+    const num step = num_mul(ctx, num_abs(form_top(bound.aff.form).coef), loop->stride.step);
+    return conj_implies(ctx, facts, con_ge(aff_shift(ctx, bound.aff, num_mul(ctx, n, step))));
+}
+
+static bool is_spare(loom_ctx *ctx, const struct plan *loop, const struct conj *facts,
+                     struct con bound)
+{
+    if (!overruns_at_most(ctx, &loop->loop, facts, bound, MAX_SHALLOW_IDLE))
+        return false;
+    const size_t n_loops = overruns_at_most(ctx, &loop->loop, facts, bound, MAX_DEEP_IDLE) ? 2 : 1;
+    for (size_t i = 0; i < loop->children.n; i++)
+        if (!plan_needs(ctx, loop->children.at[i], facts, bound, n_loops))
+            return false;
+    return true;
 }
 
 static bool is_stated(instance_list list, struct con con)
@@ -38,23 +41,19 @@ void loosen_bounds(loom_ctx *ctx, struct plan *loop, const struct conj *planned,
                    const struct conj *outer)
 {
     const struct conj *bounds = loop->loop.bounds;
-    const size_t window = bounds->n > 2 ? find_window(ctx, &loop->loop) : SIZE_MAX;
-    if (window == SIZE_MAX)
-        return;
-    const plan_list body = loop->children;
-    outer = conj_add(ctx, outer, stride_constraint(ctx, loop->loop.stride, loop->loop.depth));
-    for (size_t i = bounds->n; i-- > 0;) {
+    for (size_t i = bounds->n > 2 ? bounds->n : 0; i-- > 0;) {
         const struct con bound = bounds->cons[i];
-        /* What a statement states itself is seldom the result of a projection. */
-        if (i == window || i == window + 1 || !conj_states(planned, bound) ||
-            is_stated(loop->instances, bound))
+        /* A bound that has risen from the guards would go back to them. */
+        if (!conj_states(planned, bound))
+            continue;
+        /* What a statement states is seldom a projection, so that question is saved. */
+        if (is_stated(loop->instances, bound))
             continue;
         const struct conj *others = conj_without(ctx, loop->loop.bounds, i);
-        const struct conj *facts = conj_intersect(ctx, outer, others);
-        size_t k = 0;
-        while (k < body.n && plan_needs(ctx, body.at[k], facts, bound, 1))
-            k++;
-        if (k == body.n)
+        if (!has_bound(others, bound.aff.form->level, form_top(bound.aff.form).coef > 0 ? 1 : -1))
+            continue;
+        const struct con stride = stride_constraint(ctx, loop->loop.stride, loop->loop.depth);
+        if (is_spare(ctx, loop, conj_add(ctx, conj_intersect(ctx, outer, others), stride), bound))
             loop->loop.bounds = others;
     }
 }
