@@ -15,10 +15,20 @@ struct table {
     size_t first_size; /* slots that the first entry brings; 0 once it has */
 };
 
+/* For a long run of values, which hash_finish must end. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t value)
+{
+    return (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+}
+
+static inline uint64_t hash_finish(uint64_t hash)
+{
+    return hash ^ (hash >> 29);
+}
+
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ (hash >> 29);
+    return hash_finish(hash_add(hash, value));
 }
 
 /* The table itself must live in the store. Its slots go when the store does. */

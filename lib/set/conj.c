@@ -142,9 +142,9 @@ uint64_t cons_hash(const struct con *cons, size_t n)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < n; i++)
-        hash = hash_mix(hash, (cons[i].aff.form->order << 24) + (uint64_t)cons[i].aff.constant +
-                                  ((uint64_t)cons[i].modulus << 54));
-    return hash;
+        hash = hash_add(hash, (cons[i].aff.form->order << 24) + (uint64_t)cons[i].aff.constant +
+                                  (uint64_t)cons[i].modulus);
+    return hash_finish(hash);
 }
 
 static const struct conj *intern(loom_ctx *ctx, const struct con *cons, size_t n)
@@ -258,7 +258,7 @@ static inline size_t plain_run(const struct con *cons, const struct con *end)
 static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
 {
     const struct con *end = cons + *length;
-    const struct con *from = cons;
+    struct con *from = cons;
     struct con *kept = cons;
     for (; from < end && from->aff.form->n == 0; from++)
         if (from->aff.constant < 0)
@@ -270,6 +270,11 @@ static bool merge_sorted(loom_ctx *ctx, struct con *cons, size_t *length)
         } else if (n > 0) {
             while (n-- > 0)
                 *kept++ = *from++;
+        } else if (from[0].aff.form == from[1].aff.form && from[0].modulus == CON_GE &&
+                   from[1].modulus == CON_GE) {
+            /* Of two bounds on one side, the tighter stays. */
+            from[1].aff.constant = num_min(from[0].aff.constant, from[1].aff.constant);
+            from++;
         } else {
             const struct con *first = from;
             while (from < end && from->aff.form->order >> 1 == first->aff.form->order >> 1)
