@@ -8,6 +8,9 @@
  */
 enum { MAX_SHALLOW_IDLE = 3, MAX_DEEP_IDLE = 1 };
 
+/* Each bound is tried against all the others. */
+enum { MAX_BOUNDS = 12 };
+
 /* Whether the facts let the loop run past the bound by at most n iterations. */
 static bool overruns_at_most(loom_ctx *ctx, const struct loop *loop, const struct conj *facts,
                              struct con bound, num n)
@@ -41,7 +44,9 @@ void loosen_bounds(loom_ctx *ctx, struct plan *loop, const struct conj *planned,
                    const struct conj *outer)
 {
     const struct conj *bounds = loop->loop.bounds;
-    for (size_t i = bounds->n > 2 ? bounds->n : 0; i-- > 0;) {
+    if (bounds->n <= 2 || bounds->n > MAX_BOUNDS || ctx_is_thrifty(ctx))
+        return;
+    for (size_t i = bounds->n; i-- > 0;) {
         const struct con bound = bounds->cons[i];
         /* A bound that has risen from the guards would go back to them. */
         if (!conj_states(planned, bound))

@@ -78,6 +78,45 @@ TEST(a_term_that_the_context_keeps_small_leaves_the_guard)
     free(code);
 }
 
+static const struct {
+    const char *name, *input, *loop;
+} loosened[] = {
+    {"three idle iterations at most",
+     "[n] -> { A[i, j] -> [floor(i / 4), floor(j / 4), i, j] : 0 <= i < j < n } { : } { }",
+     "c2 <= 4 * c0 + 3;"},
+    {"one bound saves an iteration, and the other many",
+     "[n] -> { A[i, j] -> [floor(i / 32), floor(j / 32), i, j] : 0 <= i < j < n } { : } { }",
+     "c2 <= min(32 * c0 + 31, n - 2);"},
+    {"any number of idle iterations",
+     "[n, m] -> { A[i, j] -> [i, j] : 0 <= i < n and i <= j < m } { : } { }", "c0 < min(n, m);"},
+    {"the context leaves few",
+     "[n, m] -> { A[i, j] -> [i, j] : 0 <= i < n and i <= j < m } [n, m] -> { : n <= m + 3 } { }",
+     "c0 < n;"},
+    {"the context leaves one too many",
+     "[n, m] -> { A[i, j] -> [i, j] : 0 <= i < n and i <= j < m } [n, m] -> { : n <= m + 4 } { }",
+     "c0 < min(n, m);"},
+    {"one that goes two loops deep",
+     "[n, m] -> { A[i, k, j] -> [i, k, j] : 0 <= i < n and 0 <= k < 9 and i <= j < m }"
+     " [n, m] -> { : n <= m + 1 } { }",
+     "c0 < n;"},
+    {"two that would",
+     "[n, m] -> { A[i, k, j] -> [i, k, j] : 0 <= i < n and 0 <= k < 9 and i <= j < m }"
+     " [n, m] -> { : n <= m + 2 } { }",
+     "c0 < min(n, m);"},
+    {"a statement beside the inner loop relies on the bound",
+     "[n, m] -> { A[i, j] -> [i, 0, j] : 0 <= i < n and i <= j < m;"
+     " B[k] -> [floor(k / 2), 1, 0] : k mod 2 = 0 and 0 <= k < 2n and k < 2m }"
+     " [n, m] -> { : n <= m + 1 } { }",
+     "c0 < min(n, m);"},
+};
+
+TEST_RANGE(a_bound_goes_if_it_saves_little, 0, (int)(sizeof loosened / sizeof *loosened))
+{
+    char *code = checked_code(loosened[_i].input);
+    ck_assert_msg(strstr(code, loosened[_i].loop), "%s:\n%s", loosened[_i].name, code);
+    free(code);
+}
+
 TEST(the_order_of_disjuncts_does_not_matter)
 {
     char *first = checked_code("[n, m] -> { A[i, j] -> [i, j] : (0 <= i < n and 0 <= j < 4) or"
