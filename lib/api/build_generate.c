@@ -14,6 +14,7 @@ static const struct hold *as_read(const loom_ctx *ctx, const struct hold *schedu
 static void *from_tree(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
+    ctx->store.is_brief |= !ctx->boundary->outer;
     const struct tree *root = tree_of(ctx, args->input);
     const loom_ast_build build = build_import(ctx, args->build);
     return loom_ast_node_copy(generate_tree(ctx, &build, root));
@@ -22,6 +23,7 @@ static void *from_tree(loom_ctx *ctx, const void *data)
 static void *from_map(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
+    ctx->store.is_brief |= !ctx->boundary->outer;
     const struct relation *map = relation_of_map(ctx, args->input);
     const loom_ast_build build = build_import(ctx, args->build);
     return loom_ast_node_copy(generate_map(ctx, &build, map));

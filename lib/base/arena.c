@@ -4,7 +4,7 @@
 
 #include "base/ctx.h"
 
-enum { FIRST_CHUNK_BYTES = 1000 };
+enum { FIRST_CHUNK_BYTES = 1000, LARGE_CHUNK_BYTES = 1024 * 1024 };
 
 struct chunk {
     struct chunk *next;
@@ -28,6 +28,13 @@ static struct chunk *take_spare(struct arena *arena, size_t size)
 static size_t usual_capacity(const loom_ctx *ctx, const struct arena *arena)
 {
     const size_t last = arena->used ? arena->used->size : 0;
+    /*
+     * Where room to spare harms nobody, few large blocks are better. malloc keeps one for the next
+     * call, whereas it gives many small ones back to the system and has their pages faulted in
+     * again.
+     */
+    if (arena->is_brief && !ctx->max_bytes && ctx->chunk_bytes && last >= ctx->chunk_bytes)
+        return LARGE_CHUNK_BYTES;
     const size_t next = !last ? FIRST_CHUNK_BYTES : last > FIRST_CHUNK_BYTES ? 4 * last : 2 * last;
     return arena != &ctx->scratch && next < ctx->chunk_bytes ? next : ctx->chunk_bytes;
 }
