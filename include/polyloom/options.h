@@ -20,7 +20,8 @@ LOOM_API int loom_options_get_ast_build_prefer_pdiv(loom_ctx *ctx);
 LOOM_API loom_stat loom_options_set_ast_build_detect_min_max(loom_ctx *ctx, int value);
 LOOM_API int loom_options_get_ast_build_detect_min_max(loom_ctx *ctx);
 
-/* Default on: no test of a condition that the bounds of inner loops enforce. */
+/* Default on: no test of a condition that the bounds of inner loops enforce, and no bound that
+ * they enforce and that saves only a few idle iterations. */
 LOOM_API loom_stat loom_options_set_ast_build_exploit_nested_bounds(loom_ctx *ctx, int value);
 LOOM_API int loom_options_get_ast_build_exploit_nested_bounds(loom_ctx *ctx);
 

@@ -106,8 +106,8 @@ struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride)
 static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
                             struct con con, size_t n_loops)
 {
-    /* What a context assumes need only hold where all that is pending does. */
-    if (plan->kind == PLAN_ASSUME)
+    /* What a context assumes or a guard promises need only hold where all that is pending does. */
+    if (plan->kind == PLAN_ASSUME || plan->is_sheltered)
         return false;
     if (plan->kind == PLAN_LOOP) {
         if (n_loops-- == 0)

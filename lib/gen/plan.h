@@ -42,6 +42,7 @@ typedef LIST(struct plan *) plan_list;
 
 struct plan {
     enum plan_kind kind;
+    bool is_sheltered; /* a guard node around it counts on all that the domain says */
     const struct set *guard;
     plan_list children;
     /* For callbacks: the part of these that lies in domain runs inside. */

@@ -165,10 +165,13 @@ static void plan_guard(loom_ctx *ctx, const struct site *site, const struct tree
                        instance_list list, plan_list *out)
 {
     struct site inner = *site;
-    const struct set *guard = facts_gist(ctx, site->domain, outer_set(ctx, site, node));
+    const struct set *promised = outer_set(ctx, site, node);
+    const struct set *guard = facts_gist(ctx, site->domain, promised);
     inner.threads = uniform_in_set(ctx, site->threads, guard);
-    plan_append_guarded(ctx, out, plan_child_given(ctx, &inner, node, guard, list), guard,
-                        site->domain);
+    const plan_list children = plan_child_given(ctx, &inner, node, guard, list);
+    for (size_t i = 0; i < children.n; i++)
+        children.at[i]->is_sheltered |= !set_is_plain_equal(guard, promised);
+    plan_append_guarded(ctx, out, children, guard, site->domain);
 }
 
 static void plan_mark(loom_ctx *ctx, const struct site *site, const struct tree *node,

@@ -117,6 +117,30 @@ TEST_RANGE(a_bound_goes_if_it_saves_little, 0, (int)(sizeof loosened / sizeof *l
     free(code);
 }
 
+/* A client may put code at the mark that is only right where the guard holds. */
+static const struct {
+    const char *domain, *context, *guard, *test;
+} promises[] = {
+    {"0 <= i < n and 0 <= j < m", "", "m >= 1", "if (m >= 1)"},
+    {"0 <= i < n and i <= j < m", "n <= m + 1", "i < m", "c0 < min(n, m);"},
+    {"i = n and 0 <= j < m", "", "m >= 1", "if (m >= 1)"},
+};
+
+TEST_RANGE(inner_loops_do_not_stand_in_for_a_guard, 0, (int)(sizeof promises / sizeof *promises))
+{
+    struct texts texts = {0};
+    char *code = checked_code(text_of(
+        &texts,
+        "{ domain: \"[n, m] -> { A[i, j] : %s }\", child: { context: \"[n, m] -> { [] : %s }\","
+        " child: { schedule: \"[{ A[i, j] -> [i] }]\", child: { guard: \"[m] -> { [i] : %s }\","
+        " child: { mark: launch, child: { schedule: \"[{ A[i, j] -> [j] }]\" } } } } } }",
+        promises[_i].domain, promises[_i].context, promises[_i].guard));
+    const char *test = strstr(code, promises[_i].test);
+    ck_assert_msg(test && test < strstr(code, "launch"), "%s", code);
+    free(code);
+    texts_free(&texts);
+}
+
 TEST(the_order_of_disjuncts_does_not_matter)
 {
     char *first = checked_code("[n, m] -> { A[i, j] -> [i, j] : (0 <= i < n and 0 <= j < 4) or"
