@@ -58,11 +58,10 @@ struct search {
     size_t effort;   /* of all the candidates */
     uint64_t steps_before, first_steps;
     int paths;
-    bool is_split_idle;         /* splitting everywhere has changed nothing */
     LIST(struct choices) tried; /* also those that led to no candidate */
     LIST(struct candidate) candidates;
     LIST(struct cost) costs; /* of the candidates, once there are estimates */
-    size_t best, split;      /* positions in both, as in score_best */
+    size_t best, literal;    /* positions in both, as in score_best */
 };
 
 /* False if the choices are not new, or if the plan grew too long to be kept. */
@@ -107,7 +106,8 @@ static void judge(loom_ctx *ctx, struct search *search)
         search->costs.n = 0;
         estimate_rest(ctx, search);
     }
-    search->best = score_best(ctx->options.favor, search->costs.at, search->costs.n, search->split);
+    search->best =
+        score_best(ctx->options.favor, search->costs.at, search->costs.n, search->literal);
 }
 
 /* A rival must not spend a budget that the first plan would have kept to. */
@@ -143,8 +143,7 @@ static size_t rival_effort(const struct search *search)
 static bool try_choice(loom_ctx *ctx, struct search *search, size_t parent, enum choice choice,
                        size_t depth)
 {
-    if (!(search->candidates.at[parent].choices.offered[choice] >> depth & 1) ||
-        (choice == CHOICE_SPLIT && search->is_split_idle))
+    if (!(search->candidates.at[parent].choices.offered[choice] >> depth & 1))
         return false;
     /* An idle scan of a flattened nest can take any time, so that choice is never passed over. */
     if (choice != CHOICE_UNFLATTEN && !may_go_on(ctx, search))
@@ -164,25 +163,18 @@ static bool try_choice(loom_ctx *ctx, struct search *search, size_t parent, enum
 }
 
 /* Splitting at one depth often pays only together with splitting at the others. */
-static void try_splitting_all(loom_ctx *ctx, struct search *search)
+static void try_literal(loom_ctx *ctx, struct search *search)
 {
     const uint16_t *offered = search->candidates.at[0].choices.offered;
-    if (!offered[CHOICE_SPLIT] || offered[CHOICE_UNFLATTEN] || !may_go_on(ctx, search))
+    if (!offered[CHOICE_LITERAL] || offered[CHOICE_UNFLATTEN] || !may_go_on(ctx, search))
         return;
     estimate_rest(ctx, search);
-    const struct choices choices = {.taken[CHOICE_SPLIT] = UINT16_MAX,
+    const struct choices choices = {.taken[CHOICE_LITERAL] = UINT16_MAX,
                                     .max_effort = 2 * rival_effort(search)};
     if (!is_promising(search->costs.at, CHOICE_SPLIT, 0) || !add_candidate(ctx, search, choices))
         return;
-    search->split = search->candidates.n - 1;
-    /* What was never asked is no choice, and the same plan need not be made again. */
-    struct choices *made = &search->candidates.at[search->split].choices;
-    made->taken[CHOICE_SPLIT] = made->offered[CHOICE_SPLIT];
-    search->tried.at[search->tried.n - 1] = *made;
+    search->literal = search->candidates.n - 1;
     judge(ctx, search);
-    const struct cost *costs = search->costs.at;
-    search->is_split_idle = costs[search->split].size == costs->size &&
-                            costs[search->split].total.tests == costs->total.tests;
 }
 
 /* Peeling that saves many tests, at a high price, may do better at one end alone. */
@@ -209,7 +201,8 @@ static void explore(loom_ctx *ctx, struct search *search, const size_t *parent, 
              depth++) {
             if (choice == CHOICE_PEEL)
                 try_peeling(ctx, search, *parent, depth);
-            else if (choice != CHOICE_KEEP_START && choice != CHOICE_KEEP_END)
+            else if (choice != CHOICE_LITERAL && choice != CHOICE_KEEP_START &&
+                     choice != CHOICE_KEEP_END)
                 try_choice(ctx, search, *parent, choice, depth);
         }
     }
@@ -218,7 +211,7 @@ static void explore(loom_ctx *ctx, struct search *search, const size_t *parent, 
 static void search_rivals(loom_ctx *ctx, struct search *search)
 {
     const size_t first = 0;
-    try_splitting_all(ctx, search);
+    try_literal(ctx, search);
     for (int round = 0; round < ROUNDS; round++) {
         explore(ctx, search, &search->best, 0, N_CHOICES - 1);
         if (search->candidates.n == 1)

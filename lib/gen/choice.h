@@ -13,6 +13,7 @@ enum choice {
     CHOICE_UNFLATTEN,  /* two loops for a dimension such as 1000 i + j */
     CHOICE_MERGE,      /* one loop with guards, in place of pieces */
     CHOICE_SPLIT,      /* the reverse */
+    CHOICE_LITERAL,    /* a statement's own cases stay apart; only taken at all depths at once */
     CHOICE_SKIP,       /* a test for the few busy iterations, ahead of the inner loops */
     CHOICE_PEEL,       /* loops of their own for the ends, so that the middle needs no guards */
     CHOICE_KEEP_START, /* where both ends would be peeled, the start stays in the loop */

@@ -89,7 +89,8 @@ static const struct set *statement_shadows(loom_ctx *ctx, const struct site *sit
         const struct set *own = set_coalesce(
             ctx, instances_shadow(ctx, instances_single(&list.at[i]), site->depth, site->domain),
             context);
-        if (own->n > 1 && differ_only_outside(ctx, site, own) && !site_chooses(site, CHOICE_SPLIT))
+        if (own->n > 1 && differ_only_outside(ctx, site, own) &&
+            !site_chooses(site, CHOICE_SPLIT) && !site_chooses(site, CHOICE_LITERAL))
             own = set_from_conj(ctx, set_hull(ctx, own, context));
         for (size_t p = 0; p < own->n; p++)
             LIST_PUSH(ctx, all, own->parts[p]);

@@ -60,7 +60,7 @@ static double worst_run_ratio(const struct cost *a, const struct cost *b)
 }
 
 struct field {
-    const struct cost *costs, *split;
+    const struct cost *costs, *literal;
     const struct cost *lean; /* the shortest that is about as fast as the first */
     size_t n;
 };
@@ -71,7 +71,7 @@ static double regret(struct field field, const struct cost *cost)
     double worst = 1;
     for (const struct cost *rival = field.costs; rival < field.costs + field.n; rival++) {
         const double ratio =
-            size_ratio(rival, field.split) <= far ? worst_run_ratio(cost, rival) : 1;
+            size_ratio(rival, field.literal) <= far ? worst_run_ratio(cost, rival) : 1;
         worst = ratio > worst ? ratio : worst;
     }
     return worst;
@@ -82,25 +82,26 @@ static double score(enum loom_favor favor, struct field field, const struct cost
 {
     const struct cost *first = field.costs;
     const double size = size_ratio(cost, first);
-    /* Where the guards outnumber the calls by far, they are most of the running time. */
-    const double tests =
-        power(tests_ratio(cost, first), first->guards > 2 * first->total.calls ? 2 : 1);
+    const double tests = tests_ratio(cost, first);
+    /* Where the tests outnumber the calls by far, they are most of the running time. */
+    const bool is_dense = first->total.tests > 3 * first->total.calls;
     if (favor == loom_favor_size)
-        return power(size, 12) * tests;
+        return power(size, 12) * power(tests, is_dense ? 2 : 1);
     if (favor == loom_favor_speed)
-        return size * power(tests, 4);
-    /* A balance takes a small loss in one figure for a gain in the other, but shuns a large loss.
-     */
+        return size * power(tests, is_dense ? 8 : 4);
+    /* A balance trades a small loss in one figure for a gain in the other, but no large loss. */
+    const double literal = size_ratio(field.literal, first);
+    const double room = literal > 1 ? (1 + literal) / 2 : 1;
     const double too_long =
-        past_knee(size_ratio(cost, field.lean), 1.33, 50) * past_knee(size, 1.33, 30);
+        past_knee(size_ratio(cost, field.lean), 1.33 * room, 50) * past_knee(size, 1.25 * room, 30);
     const double too_slow = past_knee(regret(field, cost), far, 20);
     /* The cap lets any length win against code that is slower by orders of magnitude. */
-    return power(size, 5) * power(tests, 2) * clamp(too_long, 1, 1e9) * too_slow;
+    return power(size, 5) * power(tests, is_dense ? 8 : 2) * clamp(too_long, 1, 1e9) * too_slow;
 }
 
-size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, size_t split)
+size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, size_t literal)
 {
-    struct field field = {costs, &costs[split], costs, n};
+    struct field field = {costs, &costs[literal], costs, n};
     for (size_t i = 1; i < n; i++)
         if (costs[i].size < field.lean->size && tests_ratio(&costs[i], costs) < 1.2)
             field.lean = &costs[i];

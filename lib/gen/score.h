@@ -8,10 +8,11 @@
 bool costs_agree(const struct cost *a, const struct cost *b);
 
 /*
- * The position of the best of n costs. All are measured against the first. The one at split is
- * that of the plan with a loop for every piece, which shows how few tests are within reach.
+ * The position of the best of n costs. All are measured against the first. The one at literal
+ * is that of the plan that follows the cases of each statement, and shows what length the input
+ * itself suggests.
  */
-size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, size_t split);
+size_t score_best(enum loom_favor favor, const struct cost *costs, size_t n, size_t literal);
 
 /* How the best plan stands among its rivals. */
 struct standing {
