@@ -31,6 +31,8 @@ AC_DEFUN([LOOM_TRY_FLAG], [
 dnl The library's calls to its own public functions are direct, and those to libc take one jump.
 LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-plt])
 LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-fno-semantic-interposition])
+dnl GCC clears and copies a struct with x86's string instructions, which are slow to start.
+LOOM_TRY_FLAG([LIBRARY_CFLAGS], [-mstringop-strategy=libcall])
 LOOM_TRY_FLAG([LIBRARY_LDFLAGS], [-Wl,-Bsymbolic-functions])
 dnl Optimizing the shared library as a whole saves 5% of its time. All else, being linked many times
 dnl or installed as an archive, takes the ordinary code that the objects also have.

@@ -87,7 +87,7 @@ static struct con normalize_equality(loom_ctx *ctx, struct aff aff)
     return normalize_congruence(ctx, aff_shift(ctx, floor->numerator, -remainder), floor->divisor);
 }
 
-struct con con_normalize(loom_ctx *ctx, struct con con)
+struct con con_normalize_slow(loom_ctx *ctx, struct con con)
 {
     if (con.modulus > 0)
         return normalize_congruence(ctx, con.aff, con.modulus);
@@ -372,13 +372,14 @@ const struct conj *conj_substitute(loom_ctx *ctx, const struct conj *conj, struc
     struct con *cons = SCRATCH(ctx, struct con, conj->n);
     bool changed = false;
     for (size_t i = 0; i < conj->n; i++) {
-        cons[i] = conj->cons[i];
-        if (cons[i].aff.form->level < subst.first)
+        const struct con *con = &conj->cons[i];
+        cons[i] = *con;
+        if (con->aff.form->level < subst.first)
             continue;
-        cons[i].aff = aff_substitute(ctx, cons[i].aff, subst);
-        if (aff_equal(cons[i].aff, conj->cons[i].aff))
+        const struct aff aff = aff_substitute(ctx, con->aff, subst);
+        if (aff_equal(aff, con->aff))
             continue;
-        cons[i] = con_normalize(ctx, cons[i]);
+        cons[i] = con_normalize(ctx, (struct con){aff, con->modulus});
         changed = true;
     }
     if (changed)

@@ -35,8 +35,17 @@ static inline bool con_equal(struct con a, struct con b)
     return aff_equal(a.aff, b.aff) && a.modulus == b.modulus;
 }
 
+struct con con_normalize_slow(loom_ctx *ctx, struct con con);
+
 /* The normal form: coprime coefficients; 0 >= 0 if plainly true, -1 >= 0 if plainly false. */
-struct con con_normalize(loom_ctx *ctx, struct con con);
+static inline struct con con_normalize(loom_ctx *ctx, struct con con)
+{
+    const struct form *form = con.aff.form;
+    if (con.modulus == CON_GE && form->content == 1 && !form->floored)
+        return con;
+    return con_normalize_slow(ctx, con);
+}
+
 /* Writes the disjoint constraints whose union is the complement, and returns 1 or 2. */
 size_t con_negate(loom_ctx *ctx, struct con con, struct con opposites[2]);
 
