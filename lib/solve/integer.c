@@ -8,7 +8,7 @@
 #include "solve/simplex.h"
 
 enum {
-    BRANCH_NODES = 24,
+    BRANCH_NODES = 48,
     /* With bounded effort: the work for one system, and the size of the largest one tried. */
     BOUNDED_STEPS = 1000,
     BOUNDED_ENTRIES = 1200,
