@@ -11,10 +11,19 @@ static const struct hold *as_read(const loom_ctx *ctx, const struct hold *schedu
     return !ctx->current && !schedule->store->parent ? schedule : NULL;
 }
 
+/* Only a callback, of this call or of one around it, can keep the store beyond the call. */
+static void note_brief_store(loom_ctx *ctx, const struct hooks *hooks)
+{
+    ctx->store.is_brief |= !ctx->boundary->outer && !hooks->at_each_domain.fn &&
+                           !hooks->after_each_for.fn && !hooks->after_each_mark.fn &&
+                           !hooks->before_each_for && !hooks->before_each_mark &&
+                           !hooks->create_leaf;
+}
+
 static void *from_tree(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
-    ctx->store.is_brief |= !ctx->boundary->outer;
+    note_brief_store(ctx, &args->build->hooks);
     const struct tree *root = tree_of(ctx, args->input);
     const loom_ast_build build = build_import(ctx, args->build);
     return loom_ast_node_copy(generate_tree(ctx, &build, root));
@@ -23,7 +32,7 @@ static void *from_tree(loom_ctx *ctx, const void *data)
 static void *from_map(loom_ctx *ctx, const void *data)
 {
     const struct build_args *args = data;
-    ctx->store.is_brief |= !ctx->boundary->outer;
+    note_brief_store(ctx, &args->build->hooks);
     const struct relation *map = relation_of_map(ctx, args->input);
     const loom_ast_build build = build_import(ctx, args->build);
     return loom_ast_node_copy(generate_map(ctx, &build, map));

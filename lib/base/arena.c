@@ -33,9 +33,10 @@ static size_t usual_capacity(const loom_ctx *ctx, const struct arena *arena)
      * call, whereas it gives many small ones back to the system and has their pages faulted in
      * again.
      */
-    if (arena->is_brief && !ctx->max_bytes && ctx->chunk_bytes && last >= ctx->chunk_bytes)
-        return LARGE_CHUNK_BYTES;
+    const bool may_be_large = arena->is_brief && !ctx->max_bytes && ctx->chunk_bytes > 0;
     const size_t next = !last ? FIRST_CHUNK_BYTES : last > FIRST_CHUNK_BYTES ? 4 * last : 2 * last;
+    if (may_be_large && 2 * next > ctx->chunk_bytes)
+        return LARGE_CHUNK_BYTES;
     return arena != &ctx->scratch && next < ctx->chunk_bytes ? next : ctx->chunk_bytes;
 }
 

@@ -26,7 +26,7 @@
 struct arena {
     char *next, *end;
     struct chunk *used, *spare;
-    bool is_brief; /* it is expected to go when the call returns */
+    bool is_brief; /* it goes when the call returns */
 };
 
 struct arena_mark {

@@ -171,6 +171,38 @@ TEST(a_tuned_kernel_keeps_no_history)
     finish_ctx(ctx);
 }
 
+static loom_ast_node *keep_build(loom_ast_node *node, loom_ast_build *build, void *user)
+{
+    loom_ast_build **kept = user;
+    loom_ast_build_free(*kept);
+    *kept = loom_ast_build_copy(build);
+    return node;
+}
+
+/* Generation takes a large block, but only where nothing can hold on to it. */
+TEST_RANGE(a_generation_leaves_no_large_block_behind, 0, 2)
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    struct texts texts = {0};
+    const char *parts = "";
+    for (int k = 0; k < 12; k++)
+        parts = text_of(&texts, "%s S%d[i, j] -> [i + %d, j] : 0 <= j < i < n;", parts, k, k);
+    loom_ast_build *kept = NULL;
+    loom_ast_build *build = loom_ast_build_alloc(ctx);
+    if (_i == 1)
+        build = loom_ast_build_set_at_each_domain(build, keep_build, (void *)&kept);
+    loom_ast_node *ast = loom_ast_build_node_from_schedule_map(
+        build, loom_union_map_read_from_str(ctx, text_of(&texts, "[n] -> { %s }", parts)));
+    ck_assert_ptr_nonnull(ast);
+    ck_assert((kept != NULL) == (_i == 1));
+    ck_assert_uint_lt(ctx->bytes, 1 << 20);
+    loom_ast_node_free(ast);
+    loom_ast_build_free(kept);
+    loom_ast_build_free(build);
+    texts_free(&texts);
+    loom_ctx_free(ctx);
+}
+
 TEST(small_sets_take_little_memory)
 {
     enum { N = 1000 };
