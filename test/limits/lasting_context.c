@@ -171,7 +171,7 @@ TEST(a_tuned_kernel_keeps_no_history)
     finish_ctx(ctx);
 }
 
-static loom_ast_node *keep_build(loom_ast_node *node, loom_ast_build *build, void *user)
+static loom_ast_node *keep_last_build(loom_ast_node *node, loom_ast_build *build, void *user)
 {
     loom_ast_build **kept = user;
     loom_ast_build_free(*kept);
@@ -190,7 +190,7 @@ TEST_RANGE(a_generation_leaves_no_large_block_behind, 0, 2)
     loom_ast_build *kept = NULL;
     loom_ast_build *build = loom_ast_build_alloc(ctx);
     if (_i == 1)
-        build = loom_ast_build_set_at_each_domain(build, keep_build, (void *)&kept);
+        build = loom_ast_build_set_at_each_domain(build, keep_last_build, (void *)&kept);
     loom_ast_node *ast = loom_ast_build_node_from_schedule_map(
         build, loom_union_map_read_from_str(ctx, text_of(&texts, "[n] -> { %s }", parts)));
     ck_assert_ptr_nonnull(ast);
