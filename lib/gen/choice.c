@@ -162,7 +162,7 @@ static bool try_choice(loom_ctx *ctx, struct search *search, size_t parent, enum
     return true;
 }
 
-/* Splitting at one depth often pays only together with splitting at the others. */
+/* The literal plan is a yardstick for the length of the others, and at times the best. */
 static void try_literal(loom_ctx *ctx, struct search *search)
 {
     const uint16_t *offered = search->candidates.at[0].choices.offered;

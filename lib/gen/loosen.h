@@ -9,8 +9,8 @@
 #include "gen/plan.h"
 
 /*
- * Drops each bound that the inner loops enforce too, if the others stop the loop soon after it.
- * planned has the bounds that the body was made for, and outer holds around the loop.
+ * Drops each bound that inner loops and guards enforce too, if the others stop the loop soon after
+ * it. planned has the bounds that the body was made for, and outer holds around the loop.
  */
 void loosen_bounds(loom_ctx *ctx, struct plan *loop, const struct conj *planned,
                    const struct conj *outer);

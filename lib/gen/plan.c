@@ -103,6 +103,12 @@ struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride)
     return aff_combine(ctx, 1, stride.offset, sign * stride.step, steps);
 }
 
+static bool is_endless(const struct plan *loop)
+{
+    return plan_repeats(loop) && !loop->loop.upper_cases &&
+           !has_bound(loop->loop.bounds, LEVEL_DIM + (uint32_t)loop->loop.depth, -1);
+}
+
 static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
                             struct con con, size_t n_loops)
 {
@@ -115,6 +121,9 @@ static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct
         context = conj_intersect(ctx, context, loop_invariant(ctx, &plan->loop));
         if (conj_implies(ctx, context, con))
             return true;
+        /* Without work, it would spin for ever. */
+        if (is_endless(plan))
+            return false;
     }
     for (size_t i = 0; i < plan->children.n; i++)
         if (!enforces_within(ctx, plan->children.at[i], context, con, n_loops))

@@ -103,6 +103,10 @@ static const struct {
      "[n, m] -> { A[i, k, j] -> [i, k, j] : 0 <= i < n and 0 <= k < 9 and i <= j < m }"
      " [n, m] -> { : n <= m + 2 } { }",
      "c0 < min(n, m);"},
+    {"the idle iterations of several bounds do not add up",
+     "[n, m, p] -> { A[i, j] -> [i, j] : 0 <= i < n and i <= j and j < p and j < m }"
+     " [n, m, p] -> { : n <= m + 3 and m <= p + 3 } { }",
+     "c0 < min(n, "},
     {"a statement beside the inner loop relies on the bound",
      "[n, m] -> { A[i, j] -> [i, 0, j] : 0 <= i < n and i <= j < m;"
      " B[k] -> [floor(k / 2), 1, 0] : k mod 2 = 0 and 0 <= k < 2n and k < 2m }"
@@ -115,6 +119,26 @@ TEST_RANGE(a_bound_goes_if_it_saves_little, 0, (int)(sizeof loosened / sizeof *l
     char *code = checked_code(loosened[_i].input);
     ck_assert_msg(strstr(code, loosened[_i].loop), "%s:\n%s", loosened[_i].name, code);
     free(code);
+}
+
+static const struct {
+    const char *input, *test;
+} endless[] = {
+    {"[m] -> { A[i, k, j] -> [i, k, j] : 0 <= i < 10 and k >= 0 and m <= j <= i }"
+     " [m] -> { : m <= 1 } { }",
+     "c0 = max(0, m);"},
+    {"[m] -> { A[k, j] -> [k, j] : k >= 0 and 0 <= j < m } { : } { }", "if (m >= 1)"},
+};
+
+TEST_RANGE(an_endless_loop_starts_only_with_work, 0, (int)(sizeof endless / sizeof *endless))
+{
+    loom_ctx *ctx = loom_ctx_alloc();
+    loom_ast_node *ast = generate_from_text(ctx, endless[_i].input);
+    char *code = loom_ast_node_to_C_str(ast);
+    ck_assert_msg(code && strstr(code, endless[_i].test), "%s", code);
+    free(code);
+    loom_ast_node_free(ast);
+    loom_ctx_free(ctx);
 }
 
 /* A client may put code at the mark that is only right where the guard holds. */
