@@ -100,7 +100,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("paths", nargs="*", type=Path, help="inputs or folders; the project's own if none")
     parser.add_argument("--programs", type=Path, required=True, help="the folder with isl_code and run_code")
     parser.add_argument("--driver", type=shlex.split, required=True, help="polyloom, with any flags")
-    parser.add_argument("--seeds", type=int, nargs=2, default=[120000, 440], metavar=("FIRST", "COUNT"),
+    parser.add_argument("--seeds", type=int, nargs=2, default=[300000, 440], metavar=("FIRST", "COUNT"),
                         help="the realistic schedules among the project's own inputs")
     parser.add_argument("--above", type=float, default=1.3, help="lists the inputs with a higher ratio")
     parser.add_argument("--limit", type=float, default=60, help="seconds after which isl has no answer")

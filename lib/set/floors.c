@@ -55,6 +55,18 @@ static bool fits_stated_block(loom_ctx *ctx, const struct conj *facts, num divis
 static bool fits_block(loom_ctx *ctx, const struct var *floor, const struct conj *facts,
                        num divisor, struct aff *rest)
 {
+    num sample = 0;
+    /* Any one value names the block, and costs less than the least. */
+    if (conj_sample(ctx, facts, *rest, &sample)) {
+        const struct aff moved =
+            aff_shift(ctx, *rest, num_sub(ctx, num_mod(ctx, sample, divisor), sample));
+        const struct con beyond = con_normalize(ctx, con_ge(aff_shift(ctx, moved, -divisor)));
+        if (!conj_excludes_con(ctx, facts, beyond) ||
+            !conj_implies(ctx, facts, con_normalize(ctx, con_ge(moved))))
+            return false;
+        *rest = moved;
+        return true;
+    }
     num block = 0;
     if (conj_lower_bound(ctx, facts, aff_floor(ctx, *rest, divisor), &block) != EXTENT_FINITE)
         return false;

@@ -450,6 +450,19 @@ bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct co
     return true;
 }
 
+bool conj_sample(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *value)
+{
+    if (conj->is_false || conj->n > MAX_CONTEXT || !(ctx->shortcuts & SHORTCUT_BRANCH))
+        return false;
+    const struct arena_mark mark = arena_mark(&ctx->scratch);
+    struct selection selection = select_all(ctx, conj->cons, conj->n, NULL, 0);
+    drop_satisfiable(&selection, aff.form->support);
+    drop_unconnected(&selection, aff.form->support);
+    const bool is_found = witness_value(ctx, selection.cons, selection.n, aff, value);
+    arena_release(&ctx->scratch, mark);
+    return is_found;
+}
+
 static enum extent lower_bound(loom_ctx *ctx, const struct conj *conj, struct aff aff,
                                enum effort effort, num *bound)
 {

@@ -24,6 +24,9 @@ bool conj_implies_all(loom_ctx *ctx, const struct conj *context, const struct co
 bool cons_imply(loom_ctx *ctx, const struct con *context, size_t n, struct con con);
 bool cons_exclude(loom_ctx *ctx, const struct con *context, size_t n, const struct conj *conj);
 
+/* A quick try at some value that aff takes on conj, if that is not empty. False if it fails. */
+bool conj_sample(loom_ctx *ctx, const struct conj *conj, struct aff aff, num *value);
+
 enum extent { EXTENT_EMPTY, EXTENT_FINITE, EXTENT_UNBOUNDED };
 
 /* A value that aff never goes below on conj. For an empty conj, any answer is possible. */

@@ -246,22 +246,37 @@ static enum outcome settle(struct search *search, const struct con **next, const
     return is_plain || meet_rest(search, choice, first, con) ? MET : STUCK;
 }
 
-enum verdict witness_search(loom_ctx *ctx, const struct con *cons, size_t n)
+static enum verdict run_search(loom_ctx *ctx, struct search *search, const struct con *cons,
+                               size_t n)
 {
     struct pool *pool = pool_of(ctx);
-    struct search search;
-    search.columns = pool->columns;
-    search.stamp = ++pool->stamp;
-    search.n = 0;
-    search.has_failed = false;
+    search->columns = pool->columns;
+    search->stamp = ++pool->stamp;
+    search->n = 0;
+    search->has_failed = false;
     for (int tries = 0; tries < MAX_TRIES; tries++) {
         enum outcome outcome = MET;
         for (const struct con *next = cons; outcome == MET && next < cons + n;)
-            outcome = settle(&search, &next, cons + n);
-        if (outcome == STUCK || search.has_failed)
+            outcome = settle(search, &next, cons + n);
+        if (outcome == STUCK || search->has_failed)
             break;
         if (outcome != MOVED)
             return outcome == MET ? VERDICT_FEASIBLE : VERDICT_INFEASIBLE;
     }
     return VERDICT_UNKNOWN;
+}
+
+enum verdict witness_search(loom_ctx *ctx, const struct con *cons, size_t n)
+{
+    struct search search;
+    return run_search(ctx, &search, cons, n);
+}
+
+bool witness_value(loom_ctx *ctx, const struct con *cons, size_t n, struct aff aff, num *value)
+{
+    struct search search;
+    if (run_search(ctx, &search, cons, n) != VERDICT_FEASIBLE)
+        return false;
+    *value = num_from_int(ctx, evaluate(&search, aff, aff.form->n));
+    return !search.has_failed;
 }

@@ -1,4 +1,5 @@
 /* The quick search for a point may give up, but must never give the wrong verdict. */
+#include "set/query.h"
 #include "set/witness.h"
 #include "support/harness.h"
 #include "support/rng.h"
@@ -39,6 +40,14 @@ static enum verdict verdict_on(loom_ctx *ctx, const struct con *cons, size_t n)
     return conj->is_false ? VERDICT_INFEASIBLE : witness_search(ctx, conj->cons, conj->n);
 }
 
+static void check_sample(loom_ctx *ctx, const struct conj *conj, struct aff aff)
+{
+    num value = 0;
+    if (conj_sample(ctx, conj, aff, &value) &&
+        conj_is_empty(ctx, conj_add(ctx, conj, con_eq(aff_shift(ctx, aff, -value)))))
+        ctx_fail(ctx, loom_error_internal, "a sample is no value of the expression");
+}
+
 static void judge_system(loom_ctx *ctx, void *data)
 {
     struct trial *t = data;
@@ -63,6 +72,8 @@ static void judge_system(loom_ctx *ctx, void *data)
             consequence = aff_add(ctx, consequence, cons[i].aff);
     }
     const enum verdict with_point = verdict_on(ctx, cons, n);
+    if (t->is_plain)
+        check_sample(ctx, conj_make(ctx, cons, n), consequence);
     cons[n] = con_ge(aff_shift(ctx, aff_neg(consequence), -1));
     const enum verdict contradicted = verdict_on(ctx, cons, n + 1);
     if (with_point == VERDICT_INFEASIBLE || contradicted == VERDICT_FEASIBLE)
