@@ -247,8 +247,7 @@ static loom_ast_node *emit_loop(loom_ctx *ctx, struct emitter *emitter, const st
     inner.generated = facts_add(ctx, inner.generated, loop_invariant(ctx, loop));
     if (inner.generated.hull->is_false)
         return NULL;
-    if (plan->instances.n > 0 && !loop->is_degenerate && !loop->upper_cases &&
-        !has_bound(loop->bounds, LEVEL_DIM + (uint32_t)loop->depth, -1))
+    if (plan->instances.n > 0 && loop_is_endless(loop))
         report_endless(ctx, emitter, plan, iterator);
     names_check(ctx, &emitter->names, &inner, plan);
     const struct header header = header_write(ctx, scope, loop, iterator);

@@ -103,10 +103,10 @@ struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride)
     return aff_combine(ctx, 1, stride.offset, sign * stride.step, steps);
 }
 
-static bool is_endless(const struct plan *loop)
+bool loop_is_endless(const struct loop *loop)
 {
-    return plan_repeats(loop) && !loop->loop.upper_cases &&
-           !has_bound(loop->loop.bounds, LEVEL_DIM + (uint32_t)loop->loop.depth, -1);
+    return !loop->is_degenerate && !loop->upper_cases &&
+           !has_bound(loop->bounds, LEVEL_DIM + (uint32_t)loop->depth, -1);
 }
 
 static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct conj *context,
@@ -122,7 +122,7 @@ static bool enforces_within(loom_ctx *ctx, const struct plan *plan, const struct
         if (conj_implies(ctx, context, con))
             return true;
         /* Without work, it would spin for ever. */
-        if (is_endless(plan))
+        if (loop_is_endless(&plan->loop))
             return false;
     }
     for (size_t i = 0; i < plan->children.n; i++)

@@ -98,6 +98,7 @@ const struct conj *bounds_on(loom_ctx *ctx, const struct conj *conj, size_t dept
 bool has_bound(const struct conj *shadow, uint32_t level, num sign);
 /* The first (for a lower bound) or last value on the stride that the bound allows. */
 struct aff bound_value(loom_ctx *ctx, struct con bound, struct stride stride);
+bool loop_is_endless(const struct loop *loop);
 
 /* Whether the loops of the plan alone see to it that it runs nothing unless con holds. */
 bool plan_enforces(loom_ctx *ctx, const struct plan *plan, const struct conj *context,

@@ -169,8 +169,9 @@ static void plan_guard(loom_ctx *ctx, const struct site *site, const struct tree
     const struct set *guard = facts_gist(ctx, site->domain, promised);
     inner.threads = uniform_in_set(ctx, site->threads, guard);
     const plan_list children = plan_child_given(ctx, &inner, node, guard, list);
-    for (size_t i = 0; i < children.n; i++)
-        children.at[i]->is_sheltered |= !set_is_plain_equal(guard, promised);
+    if (!set_is_plain_equal(guard, promised))
+        for (size_t i = 0; i < children.n; i++)
+            children.at[i]->is_sheltered = true;
     plan_append_guarded(ctx, out, children, guard, site->domain);
 }
 
