@@ -38,7 +38,7 @@ dnl Optimizing the shared library as a whole saves 5% of its time. All else, bei
 dnl or installed as an archive, takes the ordinary code that the objects also have.
 AS_IF([test "$enable_shared $CFLAGS" = "yes -O2"],
       [LOOM_TRY_FLAG([WHOLE_CFLAGS], [-flto=auto -ffat-lto-objects])])
-dnl The work on sets is spread over small functions, so more inlining saves another 2%.
+dnl The work on sets is spread over small functions, so more inlining saves another 1.5%.
 AS_IF([test -n "$WHOLE_CFLAGS"],
       [AC_SUBST([APART_CFLAGS], [-fno-lto])
        LOOM_TRY_FLAG([WHOLE_CFLAGS], [--param=max-inline-insns-auto=40 --param=inline-unit-growth=80 --param=early-inlining-insns=14])])
